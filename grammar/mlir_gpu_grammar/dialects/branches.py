@@ -1,0 +1,60 @@
+"""The syntax that the branches of all dialects share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..ir.attributes import DenseElementsAttr, dense_attr, wrapped
+from ..ir.interned import joined
+from ..ir.types import Type, VectorType
+from ..syntax.op_parser import OpParser
+from ..syntax.shape import Successor, Use
+
+
+class Destination(NamedTuple):
+    successor: Successor
+    operands: list[Use]
+    types: list[Type]
+
+
+def parse_typed_operands(parser: OpParser) -> tuple[list[Use], list[Type]]:
+    """`(%a, %b : type, type)` or `()`."""
+    parser.expect("(")
+    operands, types = parser.operands(), []
+    if operands:
+        parser.expect(":")
+        types = parser.types()
+    parser.expect(")")
+    return operands, types
+
+
+def parse_destination(parser: OpParser) -> Destination:
+    successor = parser.successor()
+    return Destination(successor, *(parse_typed_operands(parser) if parser.peek("(") else ([], [])))
+
+
+def destination_text(label: str, operands: Sequence[str], types: Sequence[Type]) -> str:
+    return f"{label}({joined(operands)} : {joined(types)})" if operands else label
+
+
+def columns(destinations: Sequence[Destination]) -> tuple[list[Successor], list[list[Use]], list[list[Type]]]:
+    """As a directive returns a variadic successor, its operands and their types."""
+    return [d.successor for d in destinations], [d.operands for d in destinations], [d.types for d in destinations]
+
+
+def parse_case(parser: OpParser) -> tuple[int, Destination]:
+    value = parser.integer()
+    parser.expect(":")
+    return value, parse_destination(parser)
+
+
+def case_values(type_: Type, values: Sequence[int]) -> DenseElementsAttr | None:
+    return dense_attr(VectorType((len(values),), type_), [wrapped(type_, value) for value in values]) if values else None
+
+
+def case_texts(
+    values: DenseElementsAttr | None, labels: Sequence[str], operands: Sequence[Sequence[str]], types: Sequence[Sequence[Type]]
+) -> list[str]:
+    cases = zip(values.elements if values else (), labels, operands, types, strict=True)
+    return [f"{value}: {destination_text(*destination)}" for value, *destination in cases]

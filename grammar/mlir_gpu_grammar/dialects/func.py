@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from ..document.tree import Operation
+from ..hooks import context_rule, op_parser, op_printer, rule
+from ..ir.attributes import TypeAttr, string_attr
+from ..ir.types import FunctionType, differ
+from ..problems import Code
+from ..syntax.op_parser import OpParser
+from ..syntax.op_printer import OpPrinter
+from . import functions
+
+rule("func.func")(functions.check_signature_attributes)
+context_rule("func.func")(functions.check_entry_block)
+
+
+@op_parser("func.func")
+def _parse_func(parser: OpParser) -> None:
+    if visibility := parser.optional_keyword(("public", "private", "nested")):
+        parser.set_attribute("sym_visibility", string_attr(visibility))
+    parser.symbol_attribute()
+    signature = functions.parse_signature(parser)
+    parser.set_attribute("function_type", TypeAttr(FunctionType(signature.inputs, signature.results)))
+    parser.attribute_dictionary(keyword=True)
+    start = parser.position
+    functions.parse_body(parser, signature.arguments)
+    if "body" in parser.regions and parser.regions["body"][0].written is None and not signature.arguments:
+        raise parser.custom_error("expected non-empty function body", start)
+
+
+@op_printer("func.func")
+def _print_func(printer: OpPrinter) -> str:
+    head = " ".join(filter(None, (printer.form.value("sym_visibility"), functions.signature_text(printer))))
+    attributes = printer.attribute_dictionary(functions.SIGNATURE_ATTRIBUTES | {"sym_visibility"}, keyword=True)
+    return f" {head}{attributes}{functions.body_text(printer)}"
+
+
+@context_rule("func.func")
+def _declaration_is_not_public(op: Operation) -> None:
+    if not op.regions[0].block_count and op.shape.value("sym_visibility") in (None, "public"):
+        raise op.error("symbol declaration cannot have public visibility")
+
+
+@context_rule("func.return")
+def _return_matches_function(op: Operation) -> None:
+    function = op.parent
+    if not function or not function.shape.sound:
+        return
+    name, results, given = function.shape.symbol, function.shape.value("function_type").results, op.shape.operand_types
+    if len(given) != len(results):
+        raise op.error(f"has {len(given)} operands, but enclosing function (@{name}) returns {len(results)}")
+    for number, (found, wanted) in enumerate(zip(given, results, strict=True)):
+        if differ(found, wanted):
+            raise op.plain_error(
+                f"type of return operand {number} ('{found}') doesn't match function result type ('{wanted}') "
+                f"in function @{name}",
+                Code.TYPE_MISMATCH,
+                op.shape.uses[number].span,
+            )
+
+
+@context_rule("func.call")
+def _call_matches_callee(op: Operation) -> None:
+    call = op.shape
+    message = f"'{call.value('callee')}' does not reference a valid function"
+    if not (callee := op.require_symbol("callee", message)):
+        return
+    if callee.name != "func.func":
+        raise op.error(message, Code.UNDEFINED_SYMBOL, "callee")
+    type_ = callee.shape.value("function_type")
+    if len(type_.inputs) != len(call.operand_types):
+        raise op.error("incorrect number of operands for callee", Code.OPERAND)
+    for number, (wanted, found) in enumerate(zip(type_.inputs, call.operand_types, strict=True)):
+        if wanted is not found:
+            raise op.error(
+                f"operand type mismatch: expected operand type '{wanted}', but provided '{found}' "
+                f"for operand number {number}",
+                Code.TYPE_MISMATCH,
+                call.uses[number].span,
+            )
+    if len(type_.results) != len(call.result_types):
+        raise op.error("incorrect number of results for callee", Code.RESULT)
+    for number, (wanted, found) in enumerate(zip(type_.results, call.result_types, strict=True)):
+        if wanted is not found:
+            raise op.error(f"result type mismatch at index {number}", Code.TYPE_MISMATCH)
+
+
+@context_rule("func.constant")
+def _constant_matches_function(op: Operation) -> None:
+    message = f"reference to undefined function '{op.shape.value('value')}'"
+    if not (function := op.require_symbol("value", message)):
+        return
+    if function.name != "func.func":
+        raise op.error(message, Code.UNDEFINED_SYMBOL, "value")
+    if function.shape.value("function_type") is not op.shape.result_types[0]:
+        raise op.error("reference to function with mismatched type", Code.TYPE_MISMATCH)

@@ -1,0 +1,131 @@
+"""The custom pieces of the formats of the LLVM dialect's instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...hooks import directive
+from ...ir.attributes import DenseArrayAttr, DenseElementsAttr, IntegerAttr, StringAttr
+from ...ir.interned import joined, quoted
+from ...ir.llvm_types import ArrayType, StructType, is_llvm_outer, is_llvm_vector
+from ...ir.types import I32, I64, NONE, UNKNOWN, Type, VectorType
+from ...problems import Code
+from ...syntax.op_parser import OpParser
+from ...syntax.op_printer import OpPrinter
+from ...syntax.shape import Use
+from .. import branches
+
+DYNAMIC_INDEX = -(2**31)  # marks the place of an operand among a GEP's constant indices
+
+
+def type_at(container: Type, position: Sequence[int]) -> Type | str:
+    """The type of an aggregate's element, or why there is none."""
+    if not container.foreign and not is_llvm_outer(container):
+        return f"expected LLVM IR Dialect type, got '{container}'"
+    for index in position:
+        if not isinstance(container, ArrayType | StructType):
+            return UNKNOWN if container.foreign else f"expected LLVM IR structure/array type, got: '{container}'"
+        if not 0 <= index < (container.size if isinstance(container, ArrayType) else len(container.fields)):
+            return f"position out of bounds: {index}"
+        container = container.element if isinstance(container, ArrayType) else container.fields[index]
+    return container
+
+
+@directive("llvm.InsertExtractValueElementType")
+class _ElementType:
+    @staticmethod
+    def parse(parser: OpParser, container: Type, position: DenseArrayAttr) -> tuple[Type]:
+        if isinstance(element := type_at(container, position.value), str):
+            raise parser.shape.plain_error(f"custom op '{parser.shape.name}' {element}", Code.SYNTAX, "position")
+        return (element,)
+
+    @staticmethod
+    def print(*_: object) -> str:
+        return ""
+
+
+@directive("llvm.ShuffleType")
+class _ShuffleType:
+    @staticmethod
+    def parse(parser: OpParser, operand: Type, mask: DenseArrayAttr) -> tuple[Type]:
+        if operand.foreign:
+            return (UNKNOWN,)
+        if not isinstance(operand, VectorType) or not is_llvm_vector(operand):
+            raise parser.custom_error("expected an LLVM compatible vector type")
+        return (VectorType((len(mask.value),), operand.element, True, operand.scalable),)
+
+    print = _ElementType.print
+
+
+@directive("llvm.GEPIndices")
+class _GepIndices:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[list[Use], DenseArrayAttr]:
+        indices = parser.separated(lambda: parser.operand() if (n := parser.optional_integer()) is None else n)
+        constants = tuple(DYNAMIC_INDEX if isinstance(index, Use) else index for index in indices)
+        return [index for index in indices if isinstance(index, Use)], DenseArrayAttr(I32, constants)
+
+    @staticmethod
+    def print(_printer: OpPrinter, operands: Sequence[str], constants: DenseArrayAttr) -> str:
+        dynamic = iter(operands)
+        return joined(next(dynamic) if index == DYNAMIC_INDEX else index for index in constants.value)
+
+
+@directive("llvm.Predicate")
+class _Predicate:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[IntegerAttr]:
+        start, enum = parser.position, parser.environment.enum(parser.spec.attributes["predicate"].constraint.enum)
+        if not isinstance(name := parser.attribute(NONE), StringAttr):
+            raise parser.custom_error("invalid kind of attribute specified", start)
+        if name.value not in enum.cases:
+            raise parser.custom_error(f"'{name.value}' is an incorrect value of the 'predicate' attribute", start)
+        return (IntegerAttr(I64, enum.cases[name.value]),)
+
+    @staticmethod
+    def print(printer: OpPrinter, _predicate: IntegerAttr) -> str:
+        return quoted(printer.form.value("predicate"))
+
+
+@directive("llvm.SwitchOpCases")
+class _SwitchCases:
+    @staticmethod
+    def parse(parser: OpParser, type_: Type) -> tuple[Any, ...]:
+        cases = parser.delimited("[", lambda: branches.parse_case(parser))
+        values = branches.case_values(type_, [value for value, _ in cases])
+        return values, *branches.columns([destination for _, destination in cases])
+
+    @staticmethod
+    def print(_printer: OpPrinter, _type: Type, values: DenseElementsAttr | None, *destinations: Any) -> str:
+        return "[" + ",".join(f"\n  {case}" for case in branches.case_texts(values, *destinations)) + "\n]"
+
+
+@directive("llvm.IndirectBrOpSucessors")
+class _IndirectDestinations:
+    @staticmethod
+    def parse(parser: OpParser, _address: Type) -> tuple[Any, ...]:
+        return branches.columns(parser.delimited("[", lambda: branches.parse_destination(parser)))
+
+    @staticmethod
+    def print(_printer: OpPrinter, _address: Type, *columns: Any) -> str:
+        return "[" + ",".join(f"\n{branches.destination_text(*row)}" for row in zip(*columns, strict=True)) + "\n]"
+
+
+@directive("llvm.Clauses")
+class _LandingPadClauses:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[list[Use], list[Type]]:
+        operands, types = [], []
+        while parser.accept("("):
+            if not parser.accept("filter"):
+                parser.expect("catch")
+            operands.append(parser.operand())
+            types.append(parser.colon_type())
+            parser.expect(")")
+        return operands, types
+
+    @staticmethod
+    def print(_printer: OpPrinter, operands: Sequence[str], types: Sequence[Type]) -> str:
+        clauses = zip(operands, types, strict=True)
+        return " ".join(f"({'filter' if isinstance(t, ArrayType) else 'catch'} {name} : {t})" for name, t in clauses)

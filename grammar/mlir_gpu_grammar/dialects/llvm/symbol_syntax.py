@@ -1,0 +1,136 @@
+"""`llvm.func`, `llvm.mlir.global` and their kin."""
+
+from __future__ import annotations
+
+from ...hooks import directive, op_parser, op_printer
+from ...ir.attributes import DialectAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr
+from ...ir.interned import to_bytes
+from ...ir.llvm_types import VOID, ArrayType, LLVMFunctionType, is_llvm_compatible
+from ...ir.types import I8, I32
+from ...syntax.op_parser import OpParser
+from ...syntax.op_printer import OpPrinter
+from ...syntax.parameters import syntax_of
+from .. import functions
+
+_PREFIXES = ("linkage", "visibility_", "thread_local_", "unnamed_addr", "CConv", "constant")
+_FLAGS = {"thread_local_": "thread_local", "constant": "constant"}
+
+
+def _parse_prefixes(parser: OpParser) -> None:
+    """The keywords before a symbol's name, and the name."""
+    for name in (*_PREFIXES[:4], *_PREFIXES[2:]):  # `thread_local` and `unnamed_addr` come in either order
+        if name in _FLAGS and name in parser.spec.attributes:
+            parser.flag_attribute(_FLAGS[name], name)
+        elif name in parser.spec.attributes:
+            parser.keyword_attribute(name, "external" if name == "linkage" else None)
+    parser.symbol_attribute()
+
+
+def _prefixes_text(printer: OpPrinter) -> str:
+    values = ((name, printer.form.value(name)) for name in _PREFIXES if printer.is_set(name))
+    return "".join(f" {_FLAGS.get(name, value)}" for name, value in values if value)
+
+
+def _parse_comdat(parser: OpParser) -> None:
+    if parser.accept("comdat"):
+        parser.expect("(")
+        start = parser.position
+        parser.set_attribute("comdat", parser.attribute(), start)
+        parser.expect(")")
+
+
+def _comdat_text(printer: OpPrinter) -> str:
+    return f" comdat({printer.form.attributes['comdat']})" if printer.form.has("comdat") else ""
+
+
+@directive("llvm.LLVMLinkage")
+class _Linkage:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[None]:
+        parser.keyword_attribute("linkage", "external")
+        return (None,)
+
+    @staticmethod
+    def print(_printer: OpPrinter, linkage: DialectAttr) -> str:
+        return str(linkage.value)
+
+
+@op_parser("llvm.func")
+def _parse_function(parser: OpParser) -> None:
+    _parse_prefixes(parser)
+    start = parser.position
+    signature = functions.parse_signature(parser, allow_variadic=True)
+    failure = "failed to construct function type: expected"
+    if len(signature.results) > 1:
+        raise parser.custom_error(f"{failure} zero or one function result", start)
+    for types, what in ((signature.inputs, "arguments"), (signature.results, "results")):
+        if not all(map(is_llvm_compatible, types)):
+            raise parser.custom_error(f"{failure} LLVM type for function {what}", start)
+    type_ = LLVMFunctionType(next(iter(signature.results), VOID), signature.inputs, signature.variadic)
+    parser.set_attribute("function_type", TypeAttr(type_))
+    if parser.accept("vscale_range"):
+        spec = parser.environment.value("#llvm.vscale_range")
+        assert spec
+        bounds = [IntegerAttr(I32, bound) for bound in parser.delimited("(", parser.integer)]
+        if len(bounds) != len(spec.parameters):
+            raise parser.missing("a minimum and a maximum")
+        parser.set_attribute("vscale_range", syntax_of(spec, parser).build(dict(zip(spec.parameters, bounds, strict=True))))
+    _parse_comdat(parser)
+    parser.attribute_dictionary(keyword=True)
+    functions.parse_body(parser, signature.arguments)
+
+
+@op_printer("llvm.func")
+def _print_function(printer: OpPrinter) -> str:
+    bounds = printer.form.value("vscale_range")
+    vscale = f" vscale_range({bounds['minRange'].value}, {bounds['maxRange'].value})" if bounds else ""
+    attributes = printer.attribute_dictionary({*functions.SIGNATURE_ATTRIBUTES, *_PREFIXES, "comdat", "vscale_range"}, keyword=True)
+    head = f"{_prefixes_text(printer)} {functions.signature_text(printer)}{vscale}{_comdat_text(printer)}"
+    return head + attributes + functions.body_text(printer)
+
+
+@op_parser("llvm.mlir.global")
+def _parse_global(parser: OpParser) -> None:
+    _parse_prefixes(parser)
+    parser.expect("(")
+    start = parser.position
+    value = None if parser.peek(")") else parser.attribute()
+    parser.set_attribute("value", value, start)
+    parser.expect(")")
+    _parse_comdat(parser)
+    parser.attribute_dictionary()
+    if parser.peek(":"):
+        _parse_type_and_initializer(parser, "global_type")
+    elif isinstance(value, StringAttr):
+        parser.set_attribute("global_type", TypeAttr(ArrayType(len(to_bytes(value.value)), I8)))
+    else:
+        raise parser.custom_error("type can only be omitted for string globals", parser.shape.name_span[0])
+
+
+@op_parser("llvm.mlir.alias")
+def _parse_alias(parser: OpParser) -> None:
+    _parse_prefixes(parser)
+    parser.attribute_dictionary()
+    _parse_type_and_initializer(parser, "alias_type")
+
+
+def _parse_type_and_initializer(parser: OpParser, attribute: str) -> None:
+    parser.expect(":")
+    types = parser.types()
+    if len(types) > 1:
+        raise parser.custom_error("expected zero or one type", parser.shape.name_span[0])
+    parser.set_attribute(attribute, TypeAttr(types[0]))
+    if parser.at_region():
+        parser.regions["initializer"] = [parser.region()]
+
+
+@op_printer("llvm.mlir.global", "llvm.mlir.alias")
+def _print_global(printer: OpPrinter) -> str:
+    form = printer.form
+    text = f"{_prefixes_text(printer)} {SymbolRefAttr((form.value('sym_name'),))}"
+    if form.has("global_type"):
+        text += f"({form.attributes.get('value', '')}){_comdat_text(printer)}"
+    text += printer.attribute_dictionary({*_PREFIXES, "sym_name", "global_type", "alias_type", "value", "comdat"})
+    if isinstance(form.attributes.get("value"), StringAttr):
+        return text
+    return f"{text} : {form.value('global_type') or form.value('alias_type')}{functions.body_text(printer)}"

@@ -1,0 +1,111 @@
+"""`!llvm.ptr`, `!llvm.struct` and the rest. Inside one of them, the others need no `!llvm.`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...hooks import value_parser
+from ...ir import llvm_types as llvm
+from ...ir.interned import quoted
+from ...ir.types import Type
+from ...syntax.cursor import Cursor
+from ...syntax.dialect_values import parse_named
+
+_NEVER_NESTED = (llvm.VOID, llvm.LABEL, llvm.METADATA, llvm.TOKEN)
+
+
+def _nested(cursor: Cursor) -> Type:
+    if cursor.at_type():
+        return cursor.type()
+    if (keyword := cursor.peek_keyword()) and not cursor.environment.value(f"!llvm.{keyword}"):
+        raise cursor.error(f"unknown LLVM type: {keyword}")
+    return parse_named(cursor, "!", "llvm")  # type: ignore[no-any-return]
+
+
+def _element(cursor: Cursor, complaint: str) -> Type:
+    start = cursor.position
+    element = _nested(cursor)
+    if element in _NEVER_NESTED or isinstance(element, llvm.LLVMFunctionType):
+        raise cursor.error(f"{complaint}: '{element}'", start)
+    return element
+
+
+def _keyword_parser(keyword: str) -> Callable[[Cursor], Type]:
+    return lambda _cursor: llvm.KeywordType(keyword)
+
+
+for _keyword in llvm.KEYWORDS:
+    value_parser(f"!llvm.{_keyword}")(_keyword_parser(_keyword))
+
+
+@value_parser("!llvm.ptr")
+def _pointer(cursor: Cursor) -> Type:
+    if not cursor.accept("<"):
+        return llvm.POINTER
+    start = cursor.position
+    address_space = cursor.integer()
+    if not 0 <= address_space < 2**32:
+        raise cursor.error("integer value too large", start)
+    cursor.expect(">")
+    return llvm.PointerType(address_space)
+
+
+@value_parser("!llvm.array")
+def _array(cursor: Cursor) -> Type:
+    cursor.expect("<")
+    size = cursor.integer()
+    cursor.expect("x")
+    element = _element(cursor, "invalid array element type")
+    cursor.expect(">")
+    return llvm.ArrayType(size, element)
+
+
+@value_parser("!llvm.struct")
+def _struct(cursor: Cursor) -> Type:
+    cursor.expect("<")
+    start = cursor.position
+    name = cursor.optional_string()
+    if name is not None:
+        if cursor.accept(">"):
+            if quoted(name) not in cursor.text[:start]:
+                raise cursor.error("struct without a body only allowed in a recursive struct", start)
+            return llvm.StructReference(name)
+        cursor.expect(",")
+    if cursor.accept("opaque"):
+        if name is None:
+            raise cursor.error("only identified structs can be opaque", start)
+        cursor.expect(">")
+        return llvm.StructType((), False, name, True)
+    packed = cursor.accept("packed")
+    fields = cursor.delimited("(", lambda: _element(cursor, "invalid LLVM structure element type"))
+    cursor.expect(">")
+    return llvm.StructType(tuple(fields), packed, name)
+
+
+@value_parser("!llvm.func")
+def _function(cursor: Cursor) -> Type:
+    cursor.expect("<")
+    start = cursor.position
+    result = _nested(cursor)
+    if result in (llvm.LABEL, llvm.METADATA) or isinstance(result, llvm.LLVMFunctionType):
+        raise cursor.error(f"invalid function result type: '{result}'", start)
+    start = cursor.position
+    inputs = cursor.delimited("(", lambda: None if cursor.accept("...") else _nested(cursor))
+    if None in inputs[:-1]:
+        raise cursor.error("expected ')'", start)
+    for type_ in inputs:
+        if type_ is llvm.VOID or isinstance(type_, llvm.LLVMFunctionType):
+            raise cursor.error(f"invalid function argument type: '{type_}'", start)
+    cursor.expect(">")
+    return llvm.LLVMFunctionType(result, tuple(filter(None, inputs)), None in inputs)
+
+
+@value_parser("!llvm.target")
+def _target(cursor: Cursor) -> Type:
+    cursor.expect("<")
+    name, parameters = cursor.string(), list[Type | int]()
+    while cursor.accept(","):
+        number = cursor.optional_integer()
+        parameters.append(_nested(cursor) if number is None else number)
+    cursor.expect(">")
+    return llvm.TargetType(name, tuple(parameters))

@@ -1,0 +1,3 @@
+from . import fences, stores
+
+__all__ = ["fences", "stores"]

@@ -1,0 +1,176 @@
+"""A file that follows edits: the one entry point to parsing and verifying."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from ..problems import Code, Severity, Span
+from ..verify.nodes import Finding
+from .buffer import COLUMN_BITS, Buffer, Position, Range
+from .layout import Kind
+from .masking import masked_column
+from .nesting import depths
+from .scanner import Statement, scan
+from .section import Section
+from .tree import Node, by_order
+
+_order = attrgetter("order")
+_SECTION_WIDE = (Kind.ALIAS, Kind.RESOURCES, Kind.SEPARATOR)
+
+
+class Diagnostic(NamedTuple):
+    range: Range
+    severity: Severity
+    code: Code
+    message: str
+
+
+class Document:
+    def __init__(self, text: str | Buffer, version: str | None = None) -> None:
+        """Without a `version`, each section is read as the MLIR version that fits it best."""
+        self.buffer = Buffer(text) if isinstance(text, str) else text
+        self.version = version
+        self.sections: list[Section] = []
+        self._statements: list[Statement] = []
+        self._read_all()
+
+    def edit(self, range_: Range, text: str) -> None:
+        changed = self.buffer.replace(range_, text)
+        if changed is None:
+            self._read_all()
+            return
+        start, stop, new = self._rescan(changed)
+        old = self._statements[start:stop]
+        self._statements[start:stop] = new
+        if (old or new) and not self._splice(start, old, new):
+            self._rebuild_sections(start, start + len(new))
+
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(map(self.diagnostic, self._findings()))
+
+    def diagnostic(self, finding: Finding) -> Diagnostic:
+        node, (span, code, message, severity), in_location = finding
+        return Diagnostic(self._location_range(node, span) if in_location else self.range_of(node, span), severity, code, message)
+
+    # Positions
+
+    def line_of(self, node: Node) -> int:
+        return self.buffer.line_of(node.head.order)
+
+    def range_of(self, node: Node, span: Span) -> Range:
+        return Range(self._position(node, span[0]), self._position(node, span[1]))
+
+    def section_at(self, position: Position) -> Section:
+        key = self.buffer.keys[self.buffer.clamp(position).line]
+        return self.sections[bisect_right(self.sections, key, key=by_order) - 1]
+
+    def statement_at(self, position: Position) -> Statement:
+        """The last one that starts there or before."""
+        line, column = self.buffer.clamp(position)
+        order = self.buffer.keys[line] + masked_column(self.buffer.lines[line], column)
+        return self._statements[bisect_right(self._statements, order, key=_order) - 1]
+
+    def node_at(self, position: Position) -> tuple[Node, int] | None:
+        """With the position's offset in the node's text."""
+        statement = self.statement_at(position)
+        node = statement.node
+        offset = statement.offset(self.buffer.clamp(position), self.buffer) if node else None
+        if node is None or offset is None:
+            return None
+        return node, offset + sum(len(each.text) + 1 for each in node.statements[: node.statements.index(statement)])
+
+    def _position(self, node: Node, offset: int) -> Position:
+        for statement in node.statements:
+            if offset <= len(statement.text):
+                return statement.position(offset, self.buffer)
+            offset -= len(statement.text) + 1
+        return node.tail.position(len(node.tail.text), self.buffer)
+
+    def _location_range(self, node: Node, span: Span) -> Range:
+        line, column = node.tail.position(len(node.tail.text), self.buffer)
+        column = self.buffer.lines[line].find(node.tail.location, column)
+        return Range(Position(line, column + span[0]), Position(line, column + span[1]))
+
+    # Following edits
+
+    def _findings(self) -> Iterator[Finding]:
+        noticed: set[str] = set()
+        for section in self.sections:
+            yield from section.findings()
+            yield from map(section.foreign_notice, section.foreign_ops.keys() - noticed)
+            noticed.update(section.foreign_ops)
+
+    def _read_all(self) -> None:
+        start_of_file = Statement(Kind.SEPARATOR, 0, "", (), opens=False, leads=True)
+        self._statements = [start_of_file, *scan(self.buffer, 0, lambda _line, _order: False)]
+        self.sections = []
+        self._rebuild_sections(1, len(self._statements))
+
+    def _rescan(self, changed: range) -> tuple[int, int, list[Statement]]:
+        """Which run of statements the changed lines replace, and with what."""
+        statements, keys = self._statements, self.buffer.keys
+        # An edit can join its first line to the statement before it, so scanning starts there.
+        start = bisect_left(statements, keys[changed.start - 1] + (1 << COLUMN_BITS) if changed.start else 1, key=_order) - 1
+        while not statements[start].leads:
+            start -= 1
+        stop = len(statements)
+
+        def realigned(line: int, order: int) -> bool:
+            nonlocal stop
+            at = bisect_left(statements, order, key=_order) if line >= changed.stop else stop
+            if at < stop and statements[at].order == order and statements[at].leads:
+                stop = at
+                return True
+            return False
+
+        new = scan(self.buffer, self.buffer.line_of(statements[start].order) if start else 0, realigned)
+        start = max(start, 1)
+        same = 0
+        while same < min(len(new), stop - start) and new[same].content() == statements[start + same].content():
+            same += 1
+        start, new = start + same, new[same:]
+        while new and stop > start and new[-1].content() == statements[stop - 1].content():
+            new.pop()
+            stop -= 1
+        return start, stop, new
+
+    def _splice(self, start: int, old: list[Statement], new: list[Statement]) -> bool:
+        """Widens the change to whole ops, and replaces those. False where that cannot be enough."""
+        statements, stop = self._statements, start + len(new)
+        (old_lowest, old_depth), (new_lowest, new_depth) = depths(old), depths(new)
+        region = statements[start - 1].region_after
+        assert region
+        if old_depth != new_depth or (not region.section.balanced and any(s.opens or s.closes for s in old + new)):
+            return False
+        first, last, missing = start, stop, -min(old_lowest, new_lowest)
+        unclosed = new_depth + missing
+        while missing and statements[first - 1].kind is not Kind.SEPARATOR:
+            first -= 1
+            missing += statements[first].closes - statements[first].opens
+        while unclosed and last < len(statements):
+            unclosed += statements[last].opens - statements[last].closes
+            last += 1
+        old, new = statements[first:start] + old + statements[stop:last], statements[first:last]
+        if missing or unclosed or any(statement.kind in _SECTION_WIDE for statement in old + new):
+            return False
+        return region.section.splice(statements[first - 1], old, new)
+
+    def _rebuild_sections(self, start: int, stop: int) -> None:
+        """Builds anew the sections that hold the statements from `start` to `stop`."""
+        statements = self._statements
+        start -= 1
+        while statements[start].kind is not Kind.SEPARATOR:
+            start -= 1
+        while stop < len(statements) and statements[stop].kind is not Kind.SEPARATOR:
+            stop += 1
+        first = bisect_left(self.sections, statements[start].order, key=by_order)
+        last = bisect_left(self.sections, statements[stop].order, key=by_order) if stop < len(statements) else None
+        self.sections[first:last] = [Section(run[0], run[1:], self.version) for run in _runs(statements[start:stop])]
+
+
+def _runs(statements: Sequence[Statement]) -> Iterator[Sequence[Statement]]:
+    starts = [at for at, statement in enumerate(statements) if statement.kind is Kind.SEPARATOR]
+    return (statements[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True))

@@ -1,0 +1,82 @@
+"""Reads a section's statements in every candidate MLIR version, and keeps score of which version fits best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ..catalog import PREFERRED_VERSION, VERSIONS, catalog
+from ..ir.attributes import ForeignAttr, LocationAttr
+from ..problems import Code, Problem
+from ..syntax.environment import Environment
+from ..syntax.shape import AliasShape, LabelShape, Parsed
+from ..syntax.statements import read_alias, read_label, read_location, read_operation
+from ..text_cache import TextCache
+
+
+class Reading(NamedTuple):
+    """A statement's shape in each version. Where it means the same in all, those are one object, parsed once."""
+
+    shapes: tuple[Any, ...]
+    misfits: tuple[int, ...]  # the versions that reject it
+
+
+class Readings:
+    def __init__(self, pinned: str | None) -> None:
+        ranked = sorted(reversed(VERSIONS), key=lambda version: version != PREFERRED_VERSION)
+        self.versions = [pinned] if pinned else ranked
+        self.chosen = 0
+        self._environments = [Environment(catalog(version)) for version in self.versions]
+        self._misfits = [0] * len(self.versions)
+        self._operations: TextCache[tuple[str, str], Reading] = TextCache()
+        self._locations: TextCache[str, list[Problem]] = TextCache()
+
+    @property
+    def environment(self) -> Environment:
+        return self._environments[self.chosen]
+
+    def best(self) -> int:
+        return self._misfits.index(min(self._misfits))
+
+    def count(self, reading: Reading, change: int) -> None:
+        for version in reading.misfits:
+            self._misfits[version] += change
+
+    def operation(self, text: str, default_dialect: str) -> Reading:
+        key = default_dialect, text
+        return self._operations.get(key) or self._operations.store(
+            key, self._read(lambda environment: read_operation(text, default_dialect, environment)), len(text)
+        )
+
+    def label(self, text: str) -> LabelShape:
+        return read_label(text, self.environment)
+
+    def define_alias(self, text: str) -> Reading:
+        """Call this for all of the section's aliases, in order, before anything else is read."""
+        reading = self._read(lambda environment: read_alias(text, environment))
+        shapes: Sequence[AliasShape] = reading.shapes
+        for shape, environment in zip(shapes, self._environments, strict=True):
+            assert shape.value
+            environment.aliases.setdefault(shape.name, shape.value)
+        self.count(reading, +1)
+        return reading
+
+    def location_problems(self, text: str) -> list[Problem]:
+        if text not in self._locations:
+            parsed = read_location(text, self.environment)
+            self._locations.store(text, parsed.problems + self.location_alias_problems(parsed), len(text))
+        return self._locations[text]
+
+    def location_alias_problems(self, parsed: Parsed) -> list[Problem]:
+        problems = []
+        for name, span in parsed.location_aliases:
+            value = self.environment.aliases.get(name)
+            if value is None:
+                problems.append(Problem(span, Code.UNDEFINED_ALIAS, "operation location alias was never defined"))
+            elif not isinstance(value, LocationAttr | ForeignAttr):
+                problems.append(Problem(span, Code.SYNTAX, f"expected location, but found '{value}'"))
+        return problems
+
+    def _read(self, read: Callable[[Environment], Parsed]) -> Reading:
+        shapes = tuple(map(read, self._environments))
+        return Reading(shapes, tuple(at for at, shape in enumerate(shapes) if shape.invalid))

@@ -1,0 +1,161 @@
+"""The text between two `// -----` lines, which MLIR reads as a file of its own."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from .. import hooks
+from ..catalog import Catalog, catalog
+from ..problems import Code, Problem, Severity
+from ..syntax.resources import read_resources
+from ..verify.nodes import Finding, check_definition, check_node
+from ..verify.values import dominance_in_doubt
+from . import linking
+from .layout import Kind
+from .nesting import Nester, depths
+from .readings import Readings
+from .scanner import Statement
+from .tree import Block, Definition, Node, Operation, Region, Scope, Value, by_order
+
+Item = Operation | Block
+
+
+class Section:
+    def __init__(self, separator: Statement, statements: Sequence[Statement], pinned_version: str | None) -> None:
+        self.head = separator
+        self.readings = Readings(pinned_version)
+        self.body = separator.region_after = Region(self, None, separator)
+        self.body.scope = Scope(None)
+        self.aliases: dict[str, Definition] = {}
+        self.symbol_users: dict[str, set[Operation]] = {}
+        self.foreign_ops: dict[str, list[Operation]] = {}
+        self._findings: dict[Node, list[Finding]] = {}  # by the node whose check found them
+
+        nester = Nester(self.body, surplus=depths(statements)[1])
+        nester.add_all(statements)
+        self.balanced = nester.balanced
+        self.definitions = nester.definitions
+        self._read_all(nester)
+        self._check(self._insert(self.body, 0, 0, nester))
+
+    @property
+    def version(self) -> str:
+        return self.readings.versions[self.readings.chosen]
+
+    @property
+    def catalog(self) -> Catalog:
+        return catalog(self.version)
+
+    @property
+    def is_excerpt(self) -> bool:
+        """A pass dump may show one function, whose parent and symbols are elsewhere."""
+        return "IR Dump" in self.head.text
+
+    def findings(self) -> Iterator[Finding]:
+        for findings in self._findings.values():
+            yield from findings
+
+    def foreign_notice(self, dialect: str) -> Finding:
+        first = self.foreign_ops[dialect][0]
+        message = f"'{dialect}' is not a dialect that mlir-gpu knows, so its ops are not checked"
+        return Finding(first, Problem(first.shape.name_span, Code.FOREIGN_DIALECT, message, Severity.INFO))
+
+    def splice(self, before: Statement, old: Sequence[Statement], new: Sequence[Statement]) -> bool:
+        """Replaces the whole ops and labels that follow `before`. False if the section must be built anew."""
+        region = before.region_after
+        assert region
+        removed = [statement.node for statement in old if statement.node and statement.node.head is statement]
+        gone: list[Item] = [node for node in removed if isinstance(node, Item)]
+        entry_was = region.first_block
+        linking.unlink(gone, region)
+        nester = Nester(region)
+        nester.add_all(new)
+        self._read_operations(nester.nodes)
+        if self.readings.best() != self.readings.chosen:
+            return False
+        start = bisect_right(region.items, before.order, key=by_order)
+        stale = self._insert(region, start, start + sum(node.region is region for node in gone), nester)
+        stale += region.items[max(0, start - 1) : start]  # it may have become the last of its block, or ceased to be
+        stale += self._touched_by_names(region, gone, nester.nodes)
+        if region.first_block is not entry_was or any(_shapes_control_flow(n, region) for n in gone + nester.items):
+            stale += self._touched_by_control_flow(region)
+        if owner := region.owner:
+            stale += (owner, *owner.ancestors())
+        for node in gone:
+            self._findings.pop(node, None)
+            for inner in (*node.regions, *node.written_regions) if isinstance(node, Operation) else ():
+                self._findings.pop(inner.entry, None)
+        self._check(dict.fromkeys(stale))
+        return True
+
+    def _read_all(self, nester: Nester) -> None:
+        aliases = [each for each in self.definitions if each.head.kind is Kind.ALIAS]
+        alias_readings = [self.readings.define_alias(alias.head.text) for alias in aliases]
+        self._read_operations(nester.nodes)
+        self.readings.chosen = self.readings.best()
+        for alias, reading in zip(aliases, alias_readings, strict=True):
+            alias.shape = reading.shapes[self.readings.chosen]
+            self.aliases.setdefault(reading.shapes[0].name, alias)
+        for definition in self.definitions:
+            if definition.head.kind is Kind.RESOURCES:
+                definition.shape = read_resources(definition.head.text, self.readings.environment)
+            if findings := check_definition(definition):
+                self._findings[definition] = findings
+
+    def _read_operations(self, nodes: Iterable[Item]) -> None:
+        for node in nodes:
+            if isinstance(node, Operation):
+                linking.read(node, self.readings)
+
+    def _insert(self, region: Region, start: int, stop: int, nester: Nester) -> list[Item]:
+        """Returns the new nodes, and the blocks that they changed."""
+        region.items[start:stop] = nester.items
+        stale = nester.nodes + linking.assign_blocks(region, start, start + len(nester.items))
+        for node in nester.nodes:
+            linking.link(node, self.readings)
+            if isinstance(node, Operation) and (node.regions or node.written_regions):
+                for inner in {*node.regions, *node.written_regions}:
+                    stale.append(linking.assign_blocks(inner, 0, len(inner.items))[0])
+        return stale
+
+    def _touched_by_names(self, region: Region, gone: list[Item], added: list[Item]) -> Iterator[Item]:
+        nearby = [node for node in gone + added if node.region.scope is region.scope]
+        same_results = len(gone) == len(added) == 1 and _results(gone[0]) == _results(added[0])
+        for name in {value.name for node in nearby for value in _values_in(node, region)}:
+            for node in region.scope.mentioning(name):
+                if not same_results or (isinstance(node, Operation) and hooks.context_rule.all(node.name)):
+                    yield node
+        for node in gone + added:
+            if isinstance(node, Operation) and (symbol := node.shape.symbol) is not None:
+                yield from self.symbol_users.get(symbol, ())
+                yield from region.symbols.get(symbol, ())
+
+    def _touched_by_control_flow(self, region: Region) -> Iterator[Item]:
+        region.control_flow_changed()
+        yield from (region.entry, *region.labelled, *region.branches)
+        for node in region.walk():
+            if isinstance(node, Operation) and (node in self._findings or dominance_in_doubt(node)):
+                yield node
+
+    def _check(self, nodes: Iterable[Item]) -> None:
+        for node in nodes:
+            if findings := node.alive and check_node(node):
+                self._findings[node] = findings
+            else:
+                self._findings.pop(node, None)
+
+
+def _shapes_control_flow(node: Item, region: Region) -> bool:
+    return node.region is region and (isinstance(node, Block) or bool(node.shape.successors))
+
+
+def _results(node: Item) -> object:
+    plain = isinstance(node, Operation) and not node.regions
+    return [(value.name, value.types) for value in linking.defined_by(node)] if plain else node
+
+
+def _values_in(node: Item, region: Region) -> Iterator[Value]:
+    yield from linking.defined_by(node)
+    for inner in node.regions if isinstance(node, Operation) else ():
+        yield from inner.entry.arguments if inner.scope is region.scope else ()

@@ -1,0 +1,79 @@
+"""Where a dialect's hand-written code meets the engine. The modules in `dialects/` register here on first use."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from .document.tree import Operation
+    from .ir.attributes import Attribute
+    from .ir.types import Type
+    from .syntax.cursor import Cursor
+    from .syntax.form import OpForm
+    from .syntax.op_parser import OpParser
+    from .syntax.op_printer import OpPrinter
+    from .syntax.shape import Shape
+
+H = TypeVar("H")
+
+
+class Directive(Protocol):
+    """A format's `custom<Name>(...)`."""
+
+    @property
+    def parse(self) -> Callable[..., Sequence[Any] | None]:
+        """Takes the parser and the `ref` arguments. Returns the others, or None to skip an optional group."""
+
+    @property
+    def print(self) -> Callable[..., str]:
+        """Takes the printer and every argument."""
+
+
+class Registry(Generic[H]):
+    """Used as a decorator, with the names that the hook serves. Each name starts with its dialect."""
+
+    def __init__(self) -> None:
+        self._hooks: dict[str, list[H]] = defaultdict(list)
+
+    def __call__(self, *names: str) -> Callable[[H], H]:
+        def register(hook: H) -> H:
+            for name in names:
+                self._hooks[name].append(hook)
+            return hook
+
+        return register
+
+    def all(self, name: str) -> Sequence[H]:
+        _load(name.lstrip("!#").partition(".")[0])
+        return self._hooks.get(name, ())
+
+    def get(self, name: str) -> H | None:
+        return next(iter(self.all(name)), None)
+
+
+@cache
+def _load(dialect: str) -> None:
+    module = f"{__package__}.dialects.{dialect}"
+    if importlib.util.find_spec(module):
+        importlib.import_module(module)
+
+
+# Syntax
+directive = Registry[Directive]()  # named "dialect.Name"
+op_parser = Registry[Callable[["OpParser"], None]]()
+op_printer = Registry[Callable[["OpPrinter"], str]]()
+value_parser = Registry[Callable[["Cursor"], "Type | Attribute"]]()  # for "!name" or "#name", after its mnemonic
+result_types = Registry[Callable[["OpForm"], "Sequence[Type]"]]()  # for results that the custom form leaves out
+
+# Rules, each of which raises InvalidError
+value_rule = Registry[Callable[[Any, "Cursor"], None]]()  # on a parsed "!name" or "#name"
+rule = Registry[Callable[["Shape"], None]]()  # on an op alone; run once for all ops of the same shape
+context_rule = Registry[Callable[["Operation"], None]]()  # on an op with its parent, regions, symbols and operands
+attribute_rule = Registry[Callable[["Shape", str], None]]()  # by dialect, on its attributes on any op
+# By dialect, on its attributes on a function's "argument" or "result", given with its position, name and value.
+parameter_rule = Registry[Callable[["Shape", str, int, str, "Attribute"], None]]()

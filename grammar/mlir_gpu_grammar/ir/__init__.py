@@ -1,0 +1,1 @@
+"""Types and attributes as immutable, interned values."""

@@ -1,0 +1,83 @@
+"""What can be wrong with a statement, and the stable codes that name it."""
+
+from __future__ import annotations
+
+import logging
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+Span = tuple[int, int]  # offsets into a statement's text
+
+
+class Severity(IntEnum):
+    """Numbered as in LSP."""
+
+    ERROR = 1
+    WARNING = 2
+    INFO = 3
+    HINT = 4
+
+
+class Code(StrEnum):
+    """Users filter on these values, so they never change. `docs/diagnostics.md` explains each."""
+
+    SYNTAX = "syntax"
+    UNKNOWN_OP = "unknown-op"
+    UNDEFINED_ALIAS = "undefined-alias"
+    UNDEFINED_VALUE = "undefined-value"
+    UNDEFINED_BLOCK = "undefined-block"
+    UNDEFINED_SYMBOL = "undefined-symbol"
+    REDEFINITION = "redefinition"
+    TYPE_MISMATCH = "type-mismatch"
+    DOMINANCE = "dominance"
+    TERMINATOR = "terminator"
+    BRANCH = "branch"
+    REGION = "region"
+    PARENT = "parent"
+    OPERAND = "operand"
+    RESULT = "result"
+    ATTRIBUTE = "attribute"
+    INVALID_OP = "invalid-op"
+    STORE_ASYNC_SCOPE = "store-async-scope"
+    STORE_ASYNC_MMIO_SCOPE = "store-async-mmio-scope"
+    STORE_ASYNC_MMIO_MULTIMEM = "store-async-mmio-multimem"
+    FENCE_ORDER = "fence-order"
+    FENCE_PROXY_KIND = "fence-proxy-kind"
+    FENCE_PROXY_SPACE = "fence-proxy-space"
+    FENCE_PROXY_DIRECTION = "fence-proxy-direction"
+    FOREIGN_DIALECT = "foreign-dialect"
+    NOT_CHECKED = "not-checked"
+    CANNOT_LOWER = "cannot-lower"
+    SETTING = "setting"
+    EXPECTATION = "expectation"
+    INTERNAL = "internal"
+
+
+class Problem(NamedTuple):
+    span: Span
+    code: Code
+    message: str
+    severity: Severity = Severity.ERROR
+
+
+class InvalidError(Exception):
+    """Ends the parsing or checking of one statement."""
+
+    def __init__(self, span: Span, message: str, code: Code = Code.SYNTAX) -> None:
+        super().__init__(message)
+        self.problem = Problem(span, code, message)
+
+    def moved(self, offset: int, limit: int) -> InvalidError:
+        """The same error, found in a piece of text that lies from `offset` to `limit` in a larger one."""
+        (start, end), code, message, _ = self.problem
+        return InvalidError((min(start + offset, limit), min(end + offset, limit)), message, code)
+
+
+def contained(error: Exception, span: Span) -> Problem:
+    """What to tell the user when work on one statement raised. A fault of ours never spreads further."""
+    if isinstance(error, InvalidError):
+        return error.problem
+    if isinstance(error, RecursionError):
+        return Problem(span, Code.SYNTAX, "this is nested too deeply for mlir-gpu")
+    logging.getLogger(__name__).debug("internal fault", exc_info=error)
+    return Problem(span, Code.INTERNAL, f"mlir-gpu failed on this op ({error!r}); please report it", Severity.INFO)

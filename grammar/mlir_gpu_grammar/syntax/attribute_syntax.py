@@ -1,0 +1,89 @@
+"""The short ways in which an op's custom form writes an attribute whose kind it knows."""
+
+from __future__ import annotations
+
+from ..catalog.predicates import isa, scalar
+from ..catalog.specs import Argument, EnumSpec
+from ..ir import attributes as a
+from ..ir.interned import bare_or_quoted, joined, quoted
+from ..ir.types import I32, NONE
+from .cursor import Cursor
+from .dialect_values import at_stripped, parse_stripped
+from .form import OpForm
+
+_OPENERS = {"array": "[", "array i32": "[", "array i64": "[", "string": '"', "symbol name": "@", "symbolref": "@"}
+_KINDS = {"array": "#array", "string": "#string", "symbolref": "#symbol", "type": "#type"}
+
+
+def begins_at(cursor: Cursor, declared: Argument) -> bool:
+    constraint = declared.constraint
+    if constraint.keyword:
+        return cursor.peek(constraint.keyword)
+    if constraint.enum:
+        return cursor.peek_keyword() in cursor.environment.enum(constraint.enum).cases.keys() - {""} or cursor.peek('"')
+    if constraint.syntax.startswith("#"):
+        return at_stripped(cursor, constraint.syntax)
+    if constraint.syntax in _OPENERS:
+        return cursor.peek(_OPENERS[constraint.syntax])
+    return cursor.at_attribute() and not (constraint.type and cursor.peek("{"))
+
+
+def parse_attribute(cursor: Cursor, declared: Argument, op_name: str, qualified: bool = False) -> a.Attribute:
+    constraint, start = declared.constraint, cursor.position
+    if constraint.enum:
+        return _parse_enum(cursor, declared, op_name)
+    if constraint.syntax == "symbol name":
+        return a.string_attr(cursor.symbol_name())
+    if constraint.syntax.startswith("#") and not qualified:
+        return parse_stripped(cursor, constraint.syntax)  # type: ignore[no-any-return]
+    if constraint.syntax.startswith("array i") and not cursor.peek("#"):
+        element = scalar(constraint.syntax.removeprefix("array "))
+        return a.DenseArrayAttr(element, tuple(cursor.delimited("[", cursor.integer)))
+    value = cursor.attribute(NONE if constraint.syntax == "string" else constraint.literal_type)
+    kind = _KINDS.get(constraint.syntax)
+    if kind and not value.foreign and not isa(value, kind):
+        raise cursor.error(f"custom op '{op_name}' invalid kind of attribute specified", start)
+    return value
+
+
+def _parse_enum(cursor: Cursor, declared: Argument, op_name: str) -> a.Attribute:
+    constraint, start = declared.constraint, cursor.position
+    enum = cursor.environment.enum(constraint.enum)
+    if constraint.keyword:
+        cursor.expect(constraint.keyword)
+        cursor.expect("<")
+        keywords = cursor.enum(enum)
+        cursor.expect(">")
+    elif enum.separator:
+        keywords = cursor.enum(enum)
+    elif not (keywords := cursor.optional_keyword(enum.cases)):
+        if (keywords := cursor.optional_string()) is None:
+            raise cursor.error(
+                f"custom op '{op_name}' expected string or keyword containing one of the following enum values "
+                f"for attribute '{declared.name}' [{joined(enum.cases)}]"
+            )
+        if keywords not in enum.cases:
+            message = f"custom op '{op_name}' invalid {declared.name} attribute specification: {quoted(keywords)}"
+            raise cursor.error(message, start)
+    return a.IntegerAttr(constraint.literal_type or I32, enum.number(keywords))
+
+
+def attribute_text(form: OpForm, declared: Argument, enum: EnumSpec | None, qualified: bool = False) -> str:
+    constraint = declared.constraint
+    if enum:
+        keywords = enum.spell(form.value(declared.name))
+        if constraint.keyword:
+            return f"{constraint.keyword}<{keywords}>"
+        return keywords if enum.separator else bare_or_quoted(keywords)
+    match attribute := form.attributes.get(declared.name):
+        case None:
+            return declared.default or ""
+        case a.StringAttr() if constraint.syntax == "symbol name":
+            return a.SymbolRefAttr((attribute.value,)).text
+        case a.DialectAttr() if constraint.syntax.startswith("#") and not qualified:
+            return attribute.stripped.lstrip() or attribute.text
+        case a.DenseArrayAttr() if constraint.syntax.startswith("array i"):
+            return f"[{joined(attribute.value)}]"
+        case a.TypedAttr() if constraint.type:
+            return attribute.literal()
+    return str(attribute)

@@ -1,0 +1,218 @@
+"""A position in a statement's text, and the tokens, types and attributes that can be read there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container
+from typing import Any, TypeVar
+
+from ..catalog.specs import EnumSpec
+from ..ir.attributes import Attribute, DictionaryAttr
+from ..ir.types import NONE, FunctionType, Type
+from ..problems import Code, InvalidError, Span
+from . import lexical
+from .builtin_parser import parse_builtin
+from .environment import Environment
+
+T = TypeVar("T")
+
+REGION_MARK = "\0"  # stands between the braces where a region's statements were cut out
+_WORD = re.compile(lexical.WORD)
+_STRING = re.compile(lexical.STRING)
+_SYMBOL = re.compile(lexical.SYMBOL)
+_INTEGER = re.compile(rf"(-?)\s*({lexical.INTEGER})(?!\.)")
+_ANY_TOKEN = re.compile(rf"{lexical.STRING}|[#!^@]?[\w$.]+|.", re.DOTALL)
+_TYPE_START = re.compile(rf"{lexical.SCALAR}|[(!]|(?:vector|tensor|memref|complex|tuple)(?![\w$.])")
+_ATTRIBUTE_START = re.compile(
+    rf'[-\d"@#\[{{]|(?:true|false|unit|loc|dense|dense_resource|sparse|affine_map|affine_set|array|strided)(?![\w$.])'
+    rf"|{_TYPE_START.pattern}"
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+class Cursor:
+    """`position` is always at a token. `accept` and `optional_*` methods leave it there if they find nothing."""
+
+    def __init__(self, text: str, environment: Environment, position: int = 0) -> None:
+        self.text = text
+        self.environment = environment
+        self.position = self.token_end = position
+        self.advance(position)
+
+    def advance(self, end: int) -> None:
+        self.token_end = end
+        self.position = lexical.SPACE.match(self.text, end).end()  # type: ignore[union-attr]
+
+    @property
+    def at_end(self) -> bool:
+        return self.position == len(self.text)
+
+    def next_span(self) -> Span:
+        """The next token, or the last character where the text ends too soon."""
+        token = _ANY_TOKEN.match(self.text, self.position)
+        return token.span() if token else (max(0, self.token_end - 1), self.token_end)
+
+    def error(self, message: str, start: int | None = None, code: Code = Code.SYNTAX) -> InvalidError:
+        """About the next token, or about all that was read from `start`."""
+        read_some = start is not None and start < self.token_end
+        return InvalidError((start or 0, self.token_end) if read_some else self.next_span(), message, code)
+
+    def missing(self, what: str) -> InvalidError:
+        """MLIR puts such an error behind the last good token, so the span starts there if a line break follows."""
+        start, end = self.next_span()
+        broken = "\n" in self.text[self.token_end : start]
+        return InvalidError((self.token_end - 1 if broken else start, end), f"expected {what}")
+
+    # Tokens
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.position):
+            self.advance(found.end())
+        return found
+
+    def peek(self, token: str) -> bool:
+        """`token` is punctuation or a whole keyword."""
+        if token[0].isalpha() or token[0] == "_":
+            return self.peek_keyword() == token
+        return self.text.startswith(token, self.position)
+
+    def accept(self, token: str) -> bool:
+        if found := self.peek(token):
+            self.advance(self.position + len(token))
+        return found
+
+    def expect(self, token: str, where: str = "") -> None:
+        if not self.accept(token):
+            raise self.missing(f"'{token}'{where}")
+
+    def peek_keyword(self) -> str:
+        word = _WORD.match(self.text, self.position)
+        return word[0] if word else ""
+
+    def optional_keyword(self, choices: Container[str] | None = None) -> str:
+        word = self.peek_keyword()
+        if not word or (choices is not None and word not in choices):
+            return ""
+        self.advance(self.position + len(word))
+        return word
+
+    def keyword(self) -> str:
+        if not (word := self.optional_keyword()):
+            raise self.error("expected valid keyword")
+        return word
+
+    def optional_integer(self) -> int | None:
+        if word := self.optional_keyword(("true", "false")):
+            return int(word == "true")
+        found = self.match(_INTEGER)
+        return found and lexical.integer_value(found[2]) * (-1 if found[1] else 1)
+
+    def integer(self) -> int:
+        if (value := self.optional_integer()) is None:
+            raise self.error("expected integer value")
+        return value
+
+    def optional_string(self) -> str | None:
+        found = self.match(_STRING)
+        return found and lexical.string_value(found[0], found.start())
+
+    def string(self) -> str:
+        if (value := self.optional_string()) is None:
+            raise self.error("expected string")
+        return value
+
+    def optional_symbol_name(self) -> str | None:
+        found = self.match(_SYMBOL)
+        return found and lexical.symbol_value(found[0], found.start())
+
+    def symbol_name(self) -> str:
+        if (name := self.optional_symbol_name()) is None:
+            raise self.error("expected valid '@'-identifier for symbol name")
+        return name
+
+    def enum(self, enum: EnumSpec) -> Any:
+        """A keyword, or a tuple of them for flags."""
+        keywords = self._enum_keywords(enum)
+        while enum.separator and self.accept(enum.separator.strip()):
+            keywords += self._enum_keywords(enum)
+        return enum.keywords(enum.number(keywords)) if enum.separator else keywords[0]
+
+    def _enum_keywords(self, enum: EnumSpec) -> tuple[str, ...]:
+        """One string can hold several flags."""
+        start = self.position
+        text = self.optional_keyword() or self.optional_string()
+        if text is None:
+            raise self.error(f"expected keyword for {enum.summary}")
+        keywords = tuple(map(str.strip, text.split(enum.separator.strip()))) if enum.separator else (text,)
+        if not enum.cases.keys() >= set(keywords):
+            raise self.error(f"expected {enum.cpp_name} to be one of: {', '.join(enum.cases)}", start)
+        return keywords
+
+    def separated(self, element: Callable[[], T]) -> list[T]:
+        elements = [element()]
+        while self.accept(","):
+            elements.append(element())
+        return elements
+
+    def delimited(self, opener: str, element: Callable[[], T], where: str = "") -> list[T]:
+        self.expect(opener, where)
+        elements = [] if self.peek(_CLOSERS[opener]) else self.separated(element)
+        self.expect(_CLOSERS[opener], where)
+        return elements
+
+    # Types and attributes
+
+    def at_type(self) -> bool:
+        return bool(_TYPE_START.match(self.text, self.position))
+
+    def type(self) -> Type:
+        return self._builtin("type", lexical.type_end(self.text, self.position))  # type: ignore[no-any-return]
+
+    def types(self) -> list[Type]:
+        return self.separated(self.type)
+
+    def colon_type(self) -> Type:
+        self.expect(":")
+        return self.type()
+
+    def function_type(self) -> FunctionType:
+        start = self.position
+        if not isinstance(type_ := self.type(), FunctionType):
+            raise self.error(f"invalid kind of type specified: expected builtin.function, but found '{type_}'", start)
+        return type_
+
+    def optional_arrow_types(self) -> list[Type]:
+        if not self.accept("->"):
+            return []
+        return self.delimited("(", self.type) if self.peek("(") else [self.type()]
+
+    def at_attribute(self) -> bool:
+        return bool(_ATTRIBUTE_START.match(self.text, self.position))
+
+    def attribute(self, implied_type: Type | None = None) -> Attribute:
+        """With an implied type, a literal has no `: type` of its own."""
+        end, literal = lexical.attribute_end(self.text, self.position, implied_type is not None)
+        suffix = f" : {implied_type}" if literal and implied_type and implied_type is not NONE else ""
+        return self._builtin("attribute", end, suffix)  # type: ignore[no-any-return]
+
+    def optional_dictionary(self) -> DictionaryAttr | None:
+        if not self.peek("{") or self.peek("{" + REGION_MARK):
+            return None
+        dictionary = self.attribute()
+        assert isinstance(dictionary, DictionaryAttr)
+        return dictionary
+
+    def _builtin(self, start_rule: str, end: int, suffix: str = "") -> Any:
+        text, environment = self.text[self.position : end] + suffix, self.environment
+
+        def parse() -> Any:
+            from .dialect_values import resolve  # which reads their parameters with a Cursor
+
+            return parse_builtin(text, start_rule, lambda first, last: resolve(text, first, last, environment))
+
+        try:
+            value = environment.memoised((start_rule, text), len(text), parse)
+        except InvalidError as error:
+            raise error.moved(self.position, end) from None
+        self.advance(end)
+        return value

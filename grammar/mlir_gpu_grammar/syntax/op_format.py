@@ -1,0 +1,240 @@
+"""Compiles an op's assembly format into elements, each of which both parses and prints its part."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from .. import hooks
+from ..catalog import dialect_of
+from ..catalog.specs import OpSpec
+from ..ir.types import FunctionType
+from .format import Node, Spacer, parse_format
+from .op_parser import ALL_OPERANDS, ALL_RESULTS, OpParser
+from .op_printer import OpPrinter
+from .op_variables import AttributeVariable, Element, Operands, Regions, Successors, Types, Variable
+
+_DICTIONARIES = {"attr-dict": False, "attr-dict-with-keyword": True}
+
+
+class Literal(Element):
+    def __init__(self, token: str) -> None:
+        self.token = token
+
+    def begins_at(self, parser: OpParser) -> bool:
+        return parser.peek(self.token)
+
+    def parse(self, parser: OpParser) -> None:
+        if self.token.strip():
+            parser.expect(self.token)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        spacer.literal(self.token)
+
+
+class AttributeDictionary(Element):
+    def __init__(self, keyword: bool, elsewhere: set[str]) -> None:
+        self._keyword = keyword
+        self._elsewhere = elsewhere
+
+    def parse(self, parser: OpParser) -> None:
+        parser.attribute_dictionary(self._keyword)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        spacer.suffix(printer.attribute_dictionary(self._elsewhere, self._keyword))
+
+
+class PropertyDictionary(Element):
+    def __init__(self, elsewhere: set[str]) -> None:
+        self._elsewhere = elsewhere
+
+    def parse(self, parser: OpParser) -> None:
+        parser.properties()
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        spacer.suffix(printer.properties(self._elsewhere))
+
+
+class FunctionalType(Element):
+    def __init__(self, inputs: Types, results: Types) -> None:
+        self._inputs = inputs
+        self._results = results
+
+    def parse(self, parser: OpParser) -> None:
+        type_ = parser.function_type()
+        parser.typed |= {self._inputs.name: list(type_.inputs), self._results.name: list(type_.results)}
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        spacer.value(FunctionType(tuple(self._inputs.items(printer)), tuple(self._results.items(printer))).text)
+
+
+class Custom(Element):
+    def __init__(self, name: str, arguments: list[tuple[Variable, bool]]) -> None:
+        """Each argument comes with whether it is a `ref` to something parsed earlier."""
+        directive = hooks.directive.get(name)
+        if directive is None:
+            raise NotImplementedError(name)
+        self._directive = directive
+        self._arguments = arguments
+
+    def parse(self, parser: OpParser) -> None:
+        self.parse_optional(parser)
+
+    def parse_optional(self, parser: OpParser) -> bool:
+        start = parser.position
+        values = self._directive.parse(parser, *(variable.parsed(parser) for variable, ref in self._arguments if ref))
+        if values is not None:
+            for variable, value in zip((variable for variable, ref in self._arguments if not ref), values, strict=True):
+                variable.store(parser, value, start)
+        return values is not None
+
+    def is_set(self, printer: OpPrinter) -> bool:
+        return any(variable.is_set(printer) for variable, ref in self._arguments if not ref)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        spacer.value(self._directive.print(printer, *(variable.load(printer) for variable, _ in self._arguments)))
+
+
+class Series(Element):
+    def __init__(self, elements: Sequence[Element]) -> None:
+        self._elements = elements
+
+    def parse(self, parser: OpParser) -> None:
+        for element in self._elements:
+            element.parse(parser)
+
+    def parse_optional(self, parser: OpParser) -> bool:
+        tokens = [e for e in self._elements if not isinstance(e, Literal) or e.token.strip()]
+        if not tokens[0].parse_optional(parser):
+            return False
+        for element in tokens[1:]:
+            element.parse(parser)
+        return True
+
+    def is_set(self, printer: OpPrinter) -> bool:
+        return any(element.is_set(printer) for element in self._elements)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        for element in self._elements:
+            element.print(printer, spacer)
+
+
+class OptionalGroup(Element):
+    def __init__(self, branches: list[Element], anchor: Element, anchor_in_first: bool) -> None:
+        self._first, self._second = (*branches, Series(()))[:2]
+        self._anchor = anchor
+        self._anchor_in_first = anchor_in_first
+
+    def parse(self, parser: OpParser) -> None:
+        if not self._first.parse_optional(parser):
+            self._second.parse(parser)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        (self._first if self._anchor.is_set(printer) == self._anchor_in_first else self._second).print(printer, spacer)
+
+
+class Clauses(Element):
+    """`oilist`: optional clauses, each led by a keyword, in any order."""
+
+    def __init__(self, clauses: dict[str, Element]) -> None:
+        self._clauses = clauses
+
+    def parse(self, parser: OpParser) -> None:
+        seen = set()
+        while keyword := next((keyword for keyword in self._clauses if parser.peek(keyword)), None):
+            if keyword in seen:
+                raise parser.error(
+                    f"custom op '{parser.shape.name}' `{keyword}` clause can appear at most once in the expansion of "
+                    "the oilist directive"
+                )
+            seen.add(keyword)
+            self._clauses[keyword].parse(parser)
+
+    def print(self, printer: OpPrinter, spacer: Spacer) -> None:
+        for clause in self._clauses.values():
+            if clause.is_set(printer):
+                clause.print(printer, spacer)
+
+
+class _Compiler:
+    def __init__(self, spec: OpSpec) -> None:
+        self._spec = spec
+        self.root = parse_format(spec.format)
+        self._named = {node.text for node in self.root.walk() if node.kind == "variable"}
+        self._named |= {operand.sizes for operand in spec.operands.values() if operand.sizes}
+        has_properties = any(node.kind == "prop-dict" for node in self.root.walk())
+        self._not_in_dictionary = self._named | (spec.attributes.keys() if has_properties else set())
+
+    def element(self, node: Node) -> Element:
+        match node.kind:
+            case "sequence":
+                return Series([self.element(child) for child in node.children])
+            case "literal":
+                return Literal(node.text)
+            case "attr-dict" | "attr-dict-with-keyword":
+                return AttributeDictionary(_DICTIONARIES[node.kind], self._not_in_dictionary)
+            case "prop-dict":
+                return PropertyDictionary(self._named)
+            case "functional-type":
+                return FunctionalType(*map(self._types, node.children))
+            case "custom":
+                arguments = [(c.children[0], True) if c.kind == "ref" else (c, False) for c in node.children]
+                name = f"{dialect_of(self._spec.name)}.{node.text}"
+                return Custom(name, [(self._variable(child), ref) for child, ref in arguments])
+            case "group":
+                anchor, in_first = node.group_anchor()
+                return OptionalGroup([self.element(child) for child in node.children], self.element(anchor), in_first)
+            case "oilist":
+                return Clauses({clause.children[0].text: self.element(clause) for clause in node.children})
+        return self._variable(node)
+
+    def _variable(self, node: Node, qualified: bool = False) -> Variable:
+        spec, name = self._spec, node.text
+        match node.kind:
+            case "qualified":
+                return self._variable(node.children[0], qualified=True)
+            case "enum":
+                return AttributeVariable(spec.attributes[node.children[0].text], bare=True)
+            case "type":
+                return self._types(node.children[0], qualified)
+            case "operands":
+                return Operands(ALL_OPERANDS, "*")
+        if name in spec.operands:
+            return Operands(name, "**" if spec.operands[name].sizes else spec.operands[name].arity)
+        if name in spec.regions:
+            return Regions(name, "*" * spec.regions[name].endswith("*"))
+        if name in spec.successors:
+            return Successors(name, spec.successors[name])
+        return AttributeVariable(spec.attributes[name], qualified)
+
+    def _types(self, node: Node, qualified: bool = False) -> Types:
+        if node.kind != "variable":
+            return Types(ALL_OPERANDS if node.kind == "operands" else ALL_RESULTS, "*")
+        argument = (self._spec.operands | self._spec.results)[node.text]
+        stripped = "" if qualified or argument.arity else argument.constraint.syntax
+        return Types(node.text, "**" if argument.sizes else argument.arity, stripped)
+
+
+@cache
+def compiled_format(spec: OpSpec) -> Element | None:
+    """None for an op without a format, or one that needs a directive which no dialect module provides."""
+    try:
+        compiler = _Compiler(spec)
+        return compiler.element(compiler.root) if spec.format else None
+    except NotImplementedError:
+        return None
+
+
+def custom_text(printer: OpPrinter) -> str | None:
+    """What follows the op's name in its custom form, if it has one that can be printed."""
+    spec: Any = printer.form.spec
+    if handwritten := spec and hooks.op_printer.get(spec.name):
+        return str(handwritten(printer))
+    if not (element := spec and compiled_format(spec)):
+        return None
+    spacer = Spacer()
+    element.print(printer, spacer)
+    return spacer.text()
+
+

@@ -1,0 +1,272 @@
+"""Turns the text of an op, a block label or an alias definition into its shape, once for each distinct text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from .. import hooks
+from ..catalog import DIALECTS, VERSIONS, catalog, dialect_of
+from ..ir.attributes import ForeignAttr, StringAttr
+from ..ir.types import UNKNOWN, ForeignType
+from ..problems import Code, InvalidError, Problem, Severity, contained
+from ..verify.declared import verify_alone
+from .cursor import REGION_MARK
+from .environment import Environment
+from .lexical import STRING, SUFFIX, SYMBOL, WORD, symbol_value
+from .op_format import compiled_format
+from .op_parser import OpParser, StatementParser
+from .shape import AliasShape, Binding, LabelShape, Parsed, RegionHead, Shape, Successor, Use, symbol_references
+
+P = TypeVar("P", bound=Parsed)
+
+FOREIGN_DEFAULT = "?"  # the default dialect inside a foreign op, where any bare name may be an op
+_OPEN_DIALECTS = ("llvm", "nvvm", "rocdl")  # MLIR lets these hold ops that it does not know, in generic form
+_RESULT = re.compile(r"%(?:\s*:\s*(\d{1,6}))?")
+_RESULTS = re.compile(rf"(?:{_RESULT.pattern}\s*[,=]?\s*)*")
+_NAME = re.compile(rf"{WORD}|{STRING}")
+_MENTION = re.compile(rf"{STRING}|(?P<use>%)(?:#(\d{{1,9}}))?|(?P<label>\^{SUFFIX})|(?P<region>\{{{REGION_MARK}\}})")
+_DEFINED_SYMBOL = re.compile(rf'[^@%{{<"=]*({SYMBOL})')
+_ALIAS = re.compile(rf"[#!]{SUFFIX}")
+
+
+def read_operation(text: str, default_dialect: str, environment: Environment) -> Shape:
+    return _read((default_dialect, text), text, environment, lambda: _operation(text, default_dialect, environment))
+
+
+def read_label(text: str, environment: Environment) -> LabelShape:
+    return _read(("^", text), text, environment, lambda: _label(text, environment))
+
+
+def read_alias(text: str, environment: Environment) -> AliasShape:
+    return _read(("=", text), text, environment, lambda: _alias(text, environment))
+
+
+def read_location(text: str, environment: Environment) -> Parsed:
+    """The `loc(...)` that the scanner cut from the end of a line."""
+
+    def parse() -> Parsed:
+        parsed = Parsed(text)
+        with _reporting(parsed):
+            StatementParser(parsed, environment).optional_location()
+        return parsed
+
+    return _read(("(", text), text, environment, parse)
+
+
+def _read(key: tuple[str, str], text: str, environment: Environment, parse: Callable[[], P]) -> P:
+    def parse_noting_aliases() -> P:
+        parsed = parse()
+        parsed.aliases = environment.aliases_asked()
+        return parsed
+
+    return environment.memoised(("statement", *key), len(text), parse_noting_aliases)
+
+
+@contextmanager
+def _reporting(parsed: Parsed) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        parsed.problems.append(contained(error, getattr(parsed, "name_span", (0, 1))))
+
+
+def _operation(text: str, default_dialect: str, environment: Environment) -> Shape:
+    results = _RESULTS.match(text)
+    assert results
+    written = _NAME.match(text, results.end())
+    span = written.span() if written else (min(results.end(), len(text) - 1), min(results.end() + 1, len(text)))
+    shape = Shape(text, written[0] if written else "", None, span)
+    shape.environment = environment
+    parser = OpParser(shape, environment)
+    for found in _RESULT.finditer(text, 0, results.end()):
+        first = sum(binding.size for binding in shape.bindings)
+        shape.bindings.append(Binding(len(shape.bindings), (found.start(), found.start() + 1), first, int(found[1] or 1)))
+    shape.opaque = True
+    with _reporting(shape):
+        shape.opaque = not _parse_operation(parser, default_dialect)
+        if not shape.opaque:
+            _check_end(parser, default_dialect)
+    if shape.opaque:
+        _guess_parts(parser)
+    else:
+        with _reporting(shape):
+            verify_alone(shape)
+        name = shape.attributes.get("sym_name")
+        shape.symbol = name.value if isinstance(name, StringAttr) else None
+        references = (each for attribute in shape.attributes.values() for each in symbol_references(attribute))
+        shape.symbols_used = tuple({name for reference in references for name in reference.path})
+    shape.environment = None
+    return shape
+
+
+def _parse_operation(parser: OpParser, default_dialect: str) -> bool:
+    """False for an op whose syntax we do not know."""
+    shape = parser.shape
+    if shape.bindings:
+        parser.separated(lambda: _parse_result_name(parser))
+        parser.expect("=", " after SSA name")
+    if parser.peek('"'):
+        _parse_generic(parser)
+    elif not _parse_custom(parser, default_dialect):
+        return False
+    named, made = sum(binding.size for binding in shape.bindings), len(shape.result_types)
+    if named and named != made:
+        span = shape.bindings[0].span[0], shape.bindings[-1].span[1]
+        message = f"operation defines {made} results but was provided {named} to bind"
+        raise InvalidError(span, message if made else "cannot name an operation with no results", Code.RESULT)
+    return True
+
+
+def _parse_result_name(parser: OpParser) -> None:
+    if not parser.accept("%"):
+        raise parser.missing("valid ssa identifier")
+    if parser.accept(":"):
+        start = parser.position
+        if not parser.text[start : start + 1].isdigit():
+            raise parser.missing("integer number of results")
+        if parser.integer() < 1:
+            raise parser.error("expected named operation to have at least 1 result", start)
+
+
+def _parse_custom(parser: OpParser, default_dialect: str) -> bool:
+    shape, start = parser.shape, parser.position
+    written = parser.optional_keyword()
+    if not written:
+        raise parser.missing("operation name in quotes")
+    bare = "." not in written
+    if bare and default_dialect == FOREIGN_DEFAULT:
+        default_dialect = "builtin"
+        if written != "module":
+            return False
+    shape.name = f"{default_dialect}.{written}" if bare else written
+    shape.spec = parser.environment.op(shape.name)
+    if shape.spec is None:
+        if not bare and dialect_of(written) not in DIALECTS:
+            return False
+        raise parser.error(_unknown_op(written, default_dialect), start, Code.UNKNOWN_OP)
+    if handwritten := hooks.op_parser.get(shape.name):
+        handwritten(parser)
+    elif not shape.spec.unchecked and (element := compiled_format(shape.spec)):
+        element.parse(parser)
+    elif shape.spec.format or shape.spec.handwritten_syntax or shape.spec.unchecked:
+        message = f"mlir-gpu does not know the syntax of '{shape.name}', so this op is not checked"
+        shape.problems.append(Problem(shape.name_span, Code.NOT_CHECKED, message, Severity.HINT))
+        return False
+    else:
+        raise parser.error(f"custom op '{shape.name}' has no custom assembly form", start)
+    parser.finish()
+    return True
+
+
+def _unknown_op(written: str, default_dialect: str) -> str:
+    if "." not in written:
+        tried = f" (tried '{default_dialect}.{written}' as well)" if default_dialect else ""
+        return f"custom op '{written}' is unknown{tried}"
+    versions = [version for version in VERSIONS if catalog(version).op(written)]
+    return f"custom op '{written}' is unknown" + (f" (it is in MLIR {' and '.join(versions)})" if versions else "")
+
+
+def _parse_generic(parser: OpParser) -> None:
+    shape, start = parser.shape, parser.position
+    shape.name, shape.generic = parser.string(), True
+    if not shape.name or "\0" in shape.name:
+        raise parser.error("null character not allowed in operation name" if shape.name else "empty operation name is invalid", start)
+    spec = parser.environment.op(shape.name)
+    shape.spec = None if spec and spec.unchecked else spec
+    dialect = dialect_of(shape.name)
+    if spec is None and dialect in DIALECTS and dialect not in _OPEN_DIALECTS and "." in shape.name:
+        message = f"unregistered operation '{shape.name}' found in dialect ('{dialect}') that does not allow unknown operations"
+        raise parser.error(message, start, Code.UNKNOWN_OP)
+    parser.expect("(", " to start operand list")
+    shape.uses = parser.operands()
+    parser.expect(")", " to end operand list")
+    if parser.accept("["):
+        shape.successors = parser.separated(parser.successor)
+        parser.expect("]")
+    if shape.spec or parser.peek("<{"):
+        parser.properties()
+    elif parser.accept("<"):  # a foreign op's properties can be any attribute
+        parser.attribute()
+        parser.expect(">", " to close properties")
+    if parser.accept("("):
+        shape.regions = parser.separated(parser.region)
+        parser.expect(")", " to end region list")
+    parser.attribute_dictionary()
+    parser.expect(":", " followed by operation type")
+    start = parser.position
+    signature = parser.type()
+    if not hasattr(signature, "inputs") or not hasattr(signature, "results"):
+        raise parser.error("expected function type", start)
+    if len(signature.inputs) != len(shape.uses):
+        plural = "s" * (len(shape.uses) != 1)
+        raise parser.error(f"expected {len(shape.uses)} operand type{plural} but had {len(signature.inputs)}", start)
+    shape.operand_types, shape.result_types = list(signature.inputs), list(signature.results)
+
+
+def _check_end(parser: StatementParser, default_dialect: str = "") -> None:
+    """Stray text is what MLIR would take for the next op. The statement before it stands."""
+    parser.optional_location()
+    if word := parser.peek_keyword():
+        if default_dialect == FOREIGN_DEFAULT and "\n" in parser.text[parser.token_end : parser.position]:
+            return
+        raise parser.error(_unknown_op(word, default_dialect.strip(FOREIGN_DEFAULT)), code=Code.UNKNOWN_OP)
+    if parser.accept("%"):
+        raise parser.error("expected '=' after SSA name", parser.token_end - 1)
+    if not parser.at_end:
+        raise parser.missing("operation name in quotes")
+
+
+def _guess_parts(parser: OpParser) -> None:
+    """Any name in a foreign or broken op may be a use, or an argument of the regions that follow it."""
+    shape = parser.shape
+    shape.attributes, shape.operand_groups, shape.result_groups = {}, {}, {}
+    shape.uses, shape.successors, shape.regions = [], [], []
+    rest = max(shape.name_span[0], shape.bindings[-1].span[1] if shape.bindings else 0)
+    for found in _MENTION.finditer(shape.text, rest):
+        if found["use"] and found.start() in parser.slots:
+            shape.uses.append(Use(parser.slots[found.start()], int(found[2] or 0), found.span()))
+        elif found["label"]:
+            shape.successors.append(Successor(found[0], found.span()))
+        elif found["region"]:
+            arguments = tuple((Binding(use.slot, use.span, at), UNKNOWN) for at, use in enumerate(shape.uses))
+            shape.regions.append(RegionHead(len(shape.regions), arguments, found.span()))
+    shape.operand_types = [UNKNOWN] * len(shape.uses)
+    shape.result_types = [UNKNOWN] * sum(binding.size for binding in shape.bindings)
+    may_define = shape.has_trait("Symbol") if shape.spec else not shape.bindings
+    if may_define and (symbol := _DEFINED_SYMBOL.match(shape.text, shape.name_span[1])):
+        with _reporting(Parsed("")):
+            shape.symbol = symbol_value(symbol[1])
+
+
+def _label(text: str, environment: Environment) -> LabelShape:
+    shape = LabelShape(text)
+    parser = StatementParser(shape, environment)
+    with _reporting(shape):
+        shape.label = parser.successor()
+        arguments = parser.delimited("(", parser.argument) if parser.peek("(") else []
+        shape.arguments = [(Binding(a.name.slot, a.name.span, at), a.type) for at, a in enumerate(arguments)]
+        parser.expect(":", " after block name")
+        _check_end(parser)
+    if shape.problems and not shape.arguments:
+        shape.arguments = [(Binding(slot, (at, at + 1), slot), UNKNOWN) for at, slot in parser.slots.items()]
+    return shape
+
+
+def _alias(text: str, environment: Environment) -> AliasShape:
+    shape = AliasShape(text)
+    parser = StatementParser(shape, environment)
+    name = parser.match(_ALIAS)
+    assert name  # the scanner saw it
+    shape.name, is_type = name[0], text[0] == "!"
+    shape.value = ForeignType(shape.name) if is_type else ForeignAttr(shape.name)  # so that its users stay quiet
+    with _reporting(shape):
+        if "." in shape.name:
+            noun = "type" if is_type else "attribute"
+            raise parser.error(f"{noun} names with a '.' are reserved for dialect-defined names", 0)
+        parser.expect("=")
+        shape.value = parser.type() if is_type else parser.attribute()
+        _check_end(parser, "builtin")
+    return shape

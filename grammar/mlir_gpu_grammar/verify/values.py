@@ -1,0 +1,82 @@
+"""SSA values: each is defined once, used with its own type, and dominates its uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..document.linking import defined_by
+from ..document.tree import Block, Operation, Value
+from ..ir.types import differ
+from ..problems import Code, InvalidError, Problem
+from ..syntax.shape import Use
+
+
+def check_uses(op: Operation) -> Iterator[Problem]:
+    shape, names, resolve = op.shape, op.names, op.region.resolve
+    for number, use in enumerate(shape.uses):
+        value = resolve(names[use.slot])
+        if value is None:
+            yield _undefined(op, number, use)
+        elif value.guessed:
+            continue
+        elif use.result >= len(value.types):
+            yield Problem(use.span, Code.UNDEFINED_VALUE, "reference to invalid result number")
+        elif differ(expected := shape.operand_types[number], actual := value.types[use.result]):
+            message = f"use of value '{value.name}' expects different type than prior uses: '{expected}' vs '{actual}'"
+            yield Problem(use.span, Code.TYPE_MISMATCH, message)
+        elif obstacle := _obstacle(op, value):
+            yield _unavailable(op, number, use, obstacle).problem
+
+
+def dominance_in_doubt(op: Operation) -> bool:
+    """A quick look, for all the ops of a region whose blocks have changed."""
+    for use in op.shape.uses:
+        value = op.region.resolve(op.names[use.slot])
+        if value and _obstacle(op, value):
+            return True
+    return False
+
+
+def redefinitions(node: Operation | Block) -> Iterator[Value]:
+    for value in defined_by(node):
+        region = node.region
+        if region.values[value.name][0] is not value and not value.guessed:
+            yield value
+            continue
+        # A foreign op may keep the names outside it apart from those inside.
+        while (owner := region.owner) and not owner.shape.opaque:
+            region = owner.region
+            outer = region.values.get(value.name)
+            if outer and not outer[0].guessed and outer[0].owner.tail.order <= owner.head.order and outer[0].owner is not owner:
+                yield value
+                break
+
+
+def _undefined(op: Operation, number: int, use: Use) -> Problem:
+    name = op.names[use.slot]
+    later = (node for node in op.region.scope.mentions.get(name, ()) if node.head.order > op.head.order)
+    if any(value.name == name for node in later for value in defined_by(node)):
+        return _unavailable(op, number, use, Code.DOMINANCE).problem  # it is in a region that this op is not in
+    return Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{name}'")
+
+
+def _unavailable(op: Operation, number: int, use: Use, obstacle: Code) -> InvalidError:
+    if obstacle is Code.REGION:
+        return op.shape.error("using value defined outside the region", obstacle, use.span)
+    return op.shape.plain_error(f"operand #{number} does not dominate this use", obstacle, use.span)
+
+
+def _obstacle(op: Operation, value: Value) -> Code | None:
+    """Why `op` may not use a value that it can name."""
+    owner, user = value.owner, op
+    region = owner.region
+    while user.region is not region:
+        assert user.parent
+        user = user.parent
+        if user.has_trait("Isolated"):
+            return Code.REGION
+    if owner.block is user.block:
+        dominates = owner.tail.order < user.head.order or region.is_graph
+    else:
+        dominates = region.dominators().dominates(owner.block, user.block)
+    return None if dominates or not op.region.dominators().reachable(op.block) else Code.DOMINANCE

@@ -1,0 +1,1 @@
+"""Derives the op catalog from TableGen records."""

@@ -1,0 +1,41 @@
+"""Checks MLIR snippets against the carets in them.
+
+A line such as `// ^^^^ code: part of the message` expects an error on exactly those columns of the code above it.
+`// ^...` expects one that starts there and ends anywhere. A snippet without carets must have no error.
+"""
+
+import re
+from textwrap import dedent
+
+from mlir_gpu_grammar.document.document import Document
+from mlir_gpu_grammar.problems import Code, Severity
+
+_CARETS = re.compile(r"\s*//\s*(\^+)(\.\.\.)? ([\w-]+): (.*)")
+
+
+def in_function(body, arguments=""):
+    lines = "".join(f"  {line}\n" for line in dedent(body).strip("\n").split("\n"))
+    return f"llvm.func @f({arguments}) {{\n{lines}  llvm.return\n}}\n"
+
+
+def check(text, version=None):
+    text = dedent(text)
+    expected, code_line = [], 0
+    for number, line in enumerate(text.split("\n")):
+        if carets := _CARETS.fullmatch(line):
+            expected.append((code_line, carets.start(1), None if carets[2] else carets.end(1), carets[3], carets[4]))
+        else:
+            code_line = number
+    diagnostics = Document(text, version).diagnostics()
+    errors = [d for d in diagnostics if d.severity == Severity.ERROR or d.code in (Code.INTERNAL, Code.NOT_CHECKED)]
+    assert len(errors) == len(expected), errors
+    for error, (line, start, end, code, message) in zip(errors, sorted(expected, key=lambda e: e[:2]), strict=True):
+        assert (error.range.start, error.code) == ((line, start), code), error
+        assert end is None or error.range.end == (line, end), error
+        assert message in error.message, error
+
+
+def errors_in(text, version=None):
+    """The messages alone, for tables of one-line cases."""
+    diagnostics = Document(dedent(text), version).diagnostics()
+    return [d.message for d in diagnostics if d.code != Code.FOREIGN_DIALECT]
