@@ -7,7 +7,7 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 if TYPE_CHECKING:
     from .document.tree import Operation
@@ -21,17 +21,9 @@ if TYPE_CHECKING:
 
 H = TypeVar("H")
 
-
-class Directive(Protocol):
-    """A format's `custom<Name>(...)`."""
-
-    @property
-    def parse(self) -> Callable[..., Sequence[Any] | None]:
-        """Takes the parser and the `ref` arguments. Returns the others, or None to skip an optional group."""
-
-    @property
-    def print(self) -> Callable[..., str]:
-        """Takes the printer and every argument."""
+# A format's `custom<Name>(...)`: a class with two static methods. `parse` takes the parser and the `ref` arguments, and
+# returns the others, or None to skip an optional group. `print` takes the printer and every argument.
+Directive = type[Any]
 
 
 class Registry(Generic[H]):

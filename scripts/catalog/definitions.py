@@ -78,7 +78,9 @@ class Definitions:
             syntax = "symbol name"
         elif storage in ("UnitAttr", "TypeAttr", "ArrayAttr", "StringAttr", "SymbolRefAttr", "FlatSymbolRefAttr"):
             syntax = storage.removesuffix("Attr").removeprefix("Flat").lower()
-        return self._register(record, {"test": self._test(record), "type": self._literal_type(record), "syntax": syntax})
+        return self._register(
+            record, {"test": self._test(record), "type": self._literal_type(record), "syntax": syntax}
+        )
 
     def _literal_type(self, record: Record) -> str | None:
         """The type that an op's syntax implies for a number."""

@@ -52,7 +52,7 @@ func.func @old(%x: i32) -> i32 {
 }
 """
 FRAGMENTS = [
-    *"{}()[]<>%^@#!,:=\"\n \t",
+    *'{}()[]<>%^@#!,:="\n \t',
     *("\r\n", "// -----\n", "//", "%one", "%i", "%x", "^done", "^loop", "@helper", "i64", "loc(#here)", "é😀"),
     *("\n^done:\n", "\n^new:\n", "\nllvm.br ^new\n^new:\n", "\nllvm.return\n", "\n}\n", "\nnvvm.barrier0\n"),
     *("\n%one = llvm.mlir.constant(2 : i64) : i64\n", "\nllvm.func @helper()\n", "\n!pair = i32\n", "{-#", "#-}"),
@@ -71,7 +71,9 @@ def random_edit(rng, lines):
         case 2:
             return Range(Position(line, 0), Position(line + rng.randint(1, 3), 0)), ""
         case 3 | 4:
-            return Range(Position(line, 0), Position(line + rng.randint(0, 1), 0)), rng.choice(SOURCE.split("\n")) + "\n"
+            return Range(Position(line, 0), Position(line + rng.randint(0, 1), 0)), rng.choice(
+                SOURCE.split("\n")
+            ) + "\n"
         case 5 if words:
             word = rng.choice(words)
             alike = re.findall(rf"{re.escape(word[0][0])}[\w.]+", SOURCE) or ["x"]

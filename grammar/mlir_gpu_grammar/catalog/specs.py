@@ -30,7 +30,7 @@ class Constraint:
 
     @cached_property
     def only_type(self) -> Type | None:
-        return evaluate(self.builds, None) if self.builds else None  # type: ignore[no-any-return]
+        return evaluate(self.builds, None) if self.builds else None
 
     @cached_property
     def literal_type(self) -> Type | None:
@@ -172,4 +172,4 @@ def _declaration(text: str) -> tuple[str, str, str | None, str | None]:
 def _intrinsic(op: str, entry: Entry) -> Intrinsic:
     dialect, _, rest = op.partition(".")
     prefix = {"nvvm": "llvm.nvvm.", "rocdl": "llvm.amdgcn."}.get(dialect, "llvm.")
-    return Intrinsic(**{"name": prefix + rest.removeprefix("intr.")} | entry)
+    return Intrinsic(prefix + rest.removeprefix("intr."))._replace(**entry)

@@ -50,11 +50,16 @@ def parse_case(parser: OpParser) -> tuple[int, Destination]:
 
 
 def case_values(type_: Type, values: Sequence[int]) -> DenseElementsAttr | None:
-    return dense_attr(VectorType((len(values),), type_), [wrapped(type_, value) for value in values]) if values else None
+    return (
+        dense_attr(VectorType((len(values),), type_), [wrapped(type_, value) for value in values]) if values else None
+    )
 
 
 def case_texts(
-    values: DenseElementsAttr | None, labels: Sequence[str], operands: Sequence[Sequence[str]], types: Sequence[Sequence[Type]]
+    values: DenseElementsAttr | None,
+    labels: Sequence[str],
+    operands: Sequence[Sequence[str]],
+    types: Sequence[Sequence[Type]],
 ) -> list[str]:
     cases = zip(values.elements if values else (), labels, operands, types, strict=True)
-    return [f"{value}: {destination_text(*destination)}" for value, *destination in cases]
+    return [f"{value}: {destination_text(label, names, typed)}" for value, label, names, typed in cases]

@@ -84,7 +84,9 @@ def signature_text(printer: OpPrinter) -> str:
     """From the function's name to its results."""
     form, body = printer.form, printer.regions[0]
     type_ = form.value("function_type")
-    arguments = type_.inputs if body.empty else [f"{name}: {each}" for name, each in body.arguments[: len(type_.inputs)]]
+    arguments = (
+        type_.inputs if body.empty else [f"{name}: {each}" for name, each in body.arguments[: len(type_.inputs)]]
+    )
     listed = with_attributes(form, "arg_attrs", arguments) + ["..."] * getattr(type_, "variadic", False)
     text = f"{SymbolRefAttr((form.value('sym_name'),))}({joined(listed)})"
     return f"{text} -> {results_text(form, type_.results)}" if type_.results else text
@@ -96,7 +98,10 @@ def body_text(printer: OpPrinter) -> str:
 
 def check_signature_attributes(op: Shape) -> None:
     type_ = op.value("function_type")
-    for name, noun, count in (("arg_attrs", "argument", len(type_.inputs)), ("res_attrs", "result", len(type_.results))):
+    for name, noun, count in (
+        ("arg_attrs", "argument", len(type_.inputs)),
+        ("res_attrs", "result", len(type_.results)),
+    ):
         dictionaries = op.value(name)
         if dictionaries is not None and len(dictionaries) != count:
             raise op.error(

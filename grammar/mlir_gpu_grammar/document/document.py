@@ -53,12 +53,19 @@ class Document:
 
     def diagnostic(self, finding: Finding) -> Diagnostic:
         node, (span, code, message, severity), in_location = finding
-        return Diagnostic(self._location_range(node, span) if in_location else self.range_of(node, span), severity, code, message)
+        return Diagnostic(
+            self._location_range(node, span) if in_location else self.range_of(node, span), severity, code, message
+        )
 
     # Positions
 
     def line_of(self, node: Node) -> int:
         return self.buffer.line_of(node.head.order)
+
+    def lines_of(self, section: Section) -> range:
+        following = self.sections[bisect_right(self.sections, section.head.order, key=by_order) :][:1]
+        stop = self.buffer.line_of(following[0].head.order) if following else len(self.buffer.lines)
+        return range(max(0, self.buffer.line_of(section.head.order)), stop)
 
     def range_of(self, node: Node, span: Span) -> Range:
         return Range(self._position(node, span[0]), self._position(node, span[1]))
@@ -113,7 +120,10 @@ class Document:
         """Which run of statements the changed lines replace, and with what."""
         statements, keys = self._statements, self.buffer.keys
         # An edit can join its first line to the statement before it, so scanning starts there.
-        start = bisect_left(statements, keys[changed.start - 1] + (1 << COLUMN_BITS) if changed.start else 1, key=_order) - 1
+        start = (
+            bisect_left(statements, keys[changed.start - 1] + (1 << COLUMN_BITS) if changed.start else 1, key=_order)
+            - 1
+        )
         while not statements[start].leads:
             start -= 1
         stop = len(statements)

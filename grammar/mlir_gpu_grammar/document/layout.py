@@ -113,7 +113,12 @@ class _LineScan:
         kind, brackets, named, has_regions, typed, _, _ = state
         if text == "%":
             self._names += 1
-        elif text == "{" and has_regions is not False and "{" not in brackets and state.dangling not in _BEFORE_DICTIONARY:
+        elif (
+            text == "{"
+            and has_regions is not False
+            and "{" not in brackets
+            and state.dangling not in _BEFORE_DICTIONARY
+        ):
             if token.end() == len(self._line):
                 self._state = state._replace(brace=True, dangling="")
                 return
@@ -173,7 +178,7 @@ class _LineScan:
         word = name["word"]
         if word == "return" or in_any_version(word):
             return name["next"] != "}" or "{" not in self._state.brackets
-        return leads and settled and ("." in word or word in _BARE_OPS)
+        return leads and settled and ("." in word or (word in _BARE_OPS and name["next"] != "("))
 
     def _begins_region(self, at: int, own_line: bool) -> bool:
         """Whether what follows a `{` is a statement, as opposed to an attribute's name."""
@@ -192,8 +197,8 @@ class _LineScan:
         if name["word"] in _BARE_OPS or in_any_version(name["word"]):
             return True
         if name["next"] in ("", "}"):
-            return not name["next"] and (likely or ("." in name["word"] and state.has_regions is None))
-        return "." in name["word"] or (own_line and name["next"] != ":")
+            return not name["next"] and own_line and not state.brackets
+        return "." in name["word"] or (own_line and not state.brackets)
 
 
 _OPS = (Kind.OP, Kind.CLOSE)

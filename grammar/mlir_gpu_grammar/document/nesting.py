@@ -48,7 +48,7 @@ class Nester:
         if statement.kind in _TOP_LEVEL:
             self.definitions.append(Definition(statement, self._region))
             return self.definitions[-1]
-        node = self._continue(statement) if statement.kind is Kind.CLOSE else None
+        node: Operation | Block | None = self._continue(statement) if statement.kind is Kind.CLOSE else None
         if node is None:
             node = (Block if statement.kind is Kind.LABEL else Operation)(statement, self._region)
             (self.items if self._region is self._base else self._region.items).append(node)

@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
 class Readings:
     def __init__(self, pinned: str | None) -> None:
-        ranked = sorted(reversed(VERSIONS), key=lambda version: version != PREFERRED_VERSION)
+        ranked = list(dict.fromkeys([PREFERRED_VERSION, *reversed(VERSIONS)]))
         self.versions = [pinned] if pinned else ranked
         self.chosen = 0
         self._environments = [Environment(catalog(version)) for version in self.versions]

@@ -74,7 +74,9 @@ def scan(buffer: Buffer, first_line: int, stop_at: Callable[[int, int], bool]) -
         line, key = buffer.lines[number], buffer.keys[number]
         masked, names, location = mask(line)
         if masked:
-            layout = _layouts.get((masked, state)) or _layouts.store((masked, state), lay_out(masked, state), len(masked))
+            layout = _layouts.get((masked, state)) or _layouts.store(
+                (masked, state), lay_out(masked, state), len(masked)
+            )
         elif _SEPARATOR.match(line):
             layout = Layout(False, (Piece(Kind.SEPARATOR, 0, line, 0, 0, False),), BETWEEN)
         else:

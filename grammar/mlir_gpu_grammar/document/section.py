@@ -133,7 +133,8 @@ class Section:
 
     def _touched_by_control_flow(self, region: Region) -> Iterator[Item]:
         region.control_flow_changed()
-        yield from (region.entry, *region.labelled, *region.branches)
+        yield from (region.entry, *region.labelled)
+        yield from region.branches
         for node in region.walk():
             if isinstance(node, Operation) and (node in self._findings or dominance_in_doubt(node)):
                 yield node

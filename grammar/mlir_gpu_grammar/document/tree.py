@@ -1,4 +1,4 @@
-"""Operations, blocks, regions and values. They hold statements and shapes, and nothing derived from their neighbours."""
+"""Operations, blocks, regions and values. Operands are resolved by name when asked for, so none goes stale."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ class Block(Node):
             return []
         items = self.region.items
         start = bisect_right(items, self.head.order, key=by_order)
-        return items[start : bisect_left(items, self.last.head.order, key=by_order) + 1]  # type: ignore[return-value]
+        return items[start : self.region.index_of(self.last) + 1]  # type: ignore[return-value]
 
     @property
     def terminator(self) -> Operation | None:
@@ -235,6 +235,9 @@ class Region:
         """Whether values may be used before they are defined."""
         owner = self.owner
         return owner is None or (self.block_count == 1 if owner.shape.spec is None else owner.has_trait("GraphRegion"))
+
+    def index_of(self, item: Operation | Block) -> int:
+        return bisect_left(self.items, item.head.order, key=by_order)
 
     def resolve(self, name: str) -> Value | None:
         region = self

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, dataclass_transform
+from typing import Any, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
 _instances: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
@@ -18,7 +18,7 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 class _Interning(type):
     def __init__(cls, *definition: Any) -> None:
         super().__init__(*definition)
-        dataclass(eq=False, repr=False, match_args=True)(cls)
+        dataclass(eq=False, repr=False)(cast(type, cls))
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         fresh = super().__call__(*args, **kwargs)
@@ -27,6 +27,10 @@ class _Interning(type):
 
 class Interned(metaclass=_Interning):
     """Subclasses declare hashable fields, as a dataclass does, and say how they are spelled."""
+
+    def fields_by_name(self) -> dict[str, Any]:
+        names: tuple[str, ...] = self.__match_args__
+        return {name: getattr(self, name) for name in names}
 
     def spell(self) -> str:
         raise NotImplementedError
@@ -39,7 +43,7 @@ class Interned(metaclass=_Interning):
     @cached_property
     def foreign(self) -> bool:
         """Whether any part belongs to a dialect that we do not know, so that nothing may be concluded from it."""
-        return any(_holds_foreign(getattr(self, field)) for field in self.__match_args__)
+        return any(_holds_foreign(part) for part in self.fields_by_name().values())
 
     def __repr__(self) -> str:
         return self.text

@@ -116,7 +116,7 @@ def is_llvm_outer(type_: Type) -> bool:
 
 
 def is_llvm_compatible(type_: Type) -> bool:
-    return type_.foreign or (is_llvm_outer(type_) and all(map(is_llvm_compatible, set(_parts(type_)))))
+    return type_.foreign or (is_llvm_outer(type_) and all(map(is_llvm_compatible, set(parts_of(type_)))))
 
 
 def is_loadable(type_: Type) -> bool:
@@ -134,7 +134,7 @@ def _is_signless(type_: Type) -> bool:
     return isinstance(type_, IntegerType) and not type_.signedness
 
 
-def _parts(type_: Type) -> tuple[Type, ...]:
+def parts_of(type_: Type) -> tuple[Type, ...]:
     if isinstance(type_, ArrayType | VectorType):
         return (type_.element,)
     if isinstance(type_, StructType):

@@ -99,8 +99,9 @@ class ShapedType(Type):
         return math.prod(self.shape)
 
     def with_element(self, element: Type) -> Self:
-        fields: dict[str, Any] = {name: getattr(self, name) for name in self.__match_args__}
-        return type(self)(**fields | {"element": element})
+        fields = self.fields_by_name()
+        fields["element"] = element
+        return type(self)(**fields)
 
     def _spell(self, keyword: str, *extras: Attribute | None) -> str:
         sizes = "".join(f"{size_text(size)}x" for size in self.shape) if self.ranked else "*x"

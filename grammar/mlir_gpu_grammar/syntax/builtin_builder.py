@@ -103,7 +103,9 @@ class Builder(Transformer[Any, Any]):
                 raise keyword.error("cannot have affine map for unranked memref type")
             else:
                 layout = _checked_layout(keyword, extra, len(shape))
-        if space and not isinstance(space, a.IntegerAttr | a.StringAttr | a.DictionaryAttr | a.DialectAttr | a.ForeignAttr):
+        if space and not isinstance(
+            space, a.IntegerAttr | a.StringAttr | a.DictionaryAttr | a.DialectAttr | a.ForeignAttr
+        ):
             raise keyword.error("unsupported memory space Attribute")
         default_space = isinstance(space, a.IntegerAttr) and not space.value
         return t.MemRefType(shape, element, ranked, layout, None if default_space else space)
@@ -237,8 +239,9 @@ class Builder(Transformer[Any, Any]):
         return a.LocationAttr(("callsite(", callee, " at ", caller, ")"))
 
     def fused_location(self, metadata: tuple[a.Attribute, ...], *locations: a.Attribute) -> a.Attribute:
-        listed = [part for location in locations for part in (", ", location)][1:]
-        return a.LocationAttr(("fused", *(("<", *metadata, ">") if metadata else ()), "[", *listed, "]"))
+        listed: list[Any] = [part for location in locations for part in (", ", location)][1:]
+        head: list[Any] = ["fused<", *metadata, ">["] if metadata else ["fused["]
+        return a.LocationAttr((*head, *listed, "]"))
 
 
 class _Inputs(NamedTuple):

@@ -41,7 +41,12 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
     """The parser, and its terminals by their text."""
     source = Path(__file__).with_name("builtin.lark").read_text(encoding="utf-8")
     parser = Lark(
-        source, parser="lalr", lexer="basic", start=["type", "attribute"], transformer=Builder(), maybe_placeholders=False
+        source,
+        parser="lalr",
+        lexer="basic",
+        start=["type", "attribute"],
+        transformer=Builder(),
+        maybe_placeholders=False,
     )
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals} | {"false": "BOOLEAN"}
 

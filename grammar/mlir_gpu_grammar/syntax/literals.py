@@ -82,7 +82,9 @@ def element_value(literal: Any, type_: t.Type) -> Any:
             raise LiteralError("expected i1 type for 'true' or 'false' values")
         return int(literal == "true")
     if literal[0] == '"' or is_float(literal):
-        raise LiteralError(f"expected integer elements, but parsed {'string' if literal[0] == chr(34) else 'floating-point'}")
+        raise LiteralError(
+            f"expected integer elements, but parsed {'string' if literal[0] == chr(34) else 'floating-point'}"
+        )
     if literal[0] == "-" and _is_unsigned(type_):
         raise LiteralError("expected unsigned integer elements, but parsed negative value")
     value = fitted_integer(literal, type_)
@@ -112,11 +114,11 @@ class Payload:
         return dense
 
     def sparse(self, type_: t.ShapedType) -> a.SparseElementsAttr:
-        (index_shape, indices), (value_shape, values) = ((0, type_.rank), []), ((0,), [])
-        if self._next != ">":
-            index_shape, indices = self._literal()
+        empty = self._next == ">"
+        index_shape, indices = ((0, type_.rank), []) if empty else self._literal()
+        if not empty:
             self._expect(",")
-            value_shape, values = self._literal()
+        value_shape, values = ((0,), []) if empty else self._literal()
         self._expect(">")
         index_type = t.TensorType(index_shape or (1, type_.rank), t.I64)
         value_type = t.TensorType(value_shape or index_type.shape[:1], type_.element)
@@ -137,7 +139,7 @@ class Payload:
         if not self._accept("["):
             elements.append(self._element())
             return ()
-        shapes = []
+        shapes: list[tuple[int, ...]] = []
         while self._next != "]" and (not shapes or self._accept(",")):
             shapes.append(self._nested(elements))
         if not self._accept("]"):

@@ -236,5 +236,3 @@ def custom_text(printer: OpPrinter) -> str | None:
     spacer = Spacer()
     element.print(printer, spacer)
     return spacer.text()
-
-

@@ -10,7 +10,16 @@ from typing import NamedTuple
 from .. import hooks
 from ..catalog.predicates import evaluate
 from ..catalog.specs import Argument, OpSpec
-from ..ir.attributes import UNIT, Attribute, DenseArrayAttr, DictionaryAttr, IntegerAttr, LocationAttr, TypedAttr, string_attr
+from ..ir.attributes import (
+    UNIT,
+    Attribute,
+    DenseArrayAttr,
+    DictionaryAttr,
+    IntegerAttr,
+    LocationAttr,
+    TypedAttr,
+    string_attr,
+)
 from ..ir.types import I32, UNKNOWN, Type
 from ..problems import Code, InvalidError
 from .cursor import REGION_MARK, Cursor
@@ -196,6 +205,8 @@ class OpParser(StatementParser):
             shape.result_types = list(infer(shape))
         elif ALL_RESULTS in self.typed:
             shape.result_types = self.typed[ALL_RESULTS]
+        elif "InferType" in spec.traits and not self.typed.keys() >= spec.results.keys():
+            shape.result_types = [UNKNOWN] * (sum(binding.size for binding in shape.bindings) or len(spec.results))
         else:
             types = {name: self.typed.get(name, [] if a.arity else [UNKNOWN]) for name, a in spec.results.items()}
             shape.result_groups = groups_of({name: len(group) for name, group in types.items()})

@@ -87,7 +87,9 @@ class OpPrinter:
         return f"{text}{self.attribute_dictionary(inherent)} : {signature}"
 
     def _entries(self, elsewhere: Container[str]) -> list[tuple[str, Attribute]]:
-        return sorted(item for item in self.form.attributes.items() if item[0] not in elsewhere and self.is_set(item[0]))
+        return sorted(
+            item for item in self.form.attributes.items() if item[0] not in elsewhere and self.is_set(item[0])
+        )
 
 
 def _declared_as(name: str, declared: Mapping[str, str], items: Sequence[T]) -> Sequence[T]:

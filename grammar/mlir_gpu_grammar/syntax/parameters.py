@@ -47,7 +47,7 @@ class ParameterSyntax:
             return ()
         if parameter.default is None:
             return None
-        if enum := self._enums[parameter.name]:
+        if self._enums[parameter.name]:
             return () if parameter.default == "()" else parameter.default
         return json.loads(parameter.default)
 
@@ -142,7 +142,11 @@ class ParameterSyntax:
         if "." in parameter.detail:
             return parse_stripped(cursor, parameter.detail)
         start = cursor.position
-        value = cursor.type() if parameter.kind == "type" else cursor.attribute(NONE if parameter.detail == "#string" else None)
+        value = (
+            cursor.type()
+            if parameter.kind == "type"
+            else cursor.attribute(NONE if parameter.detail == "#string" else None)
+        )
         if parameter.detail and not value.foreign and not isa(value, parameter.detail):
             raise cursor.error(f"invalid kind of {parameter.kind} specified", start)
         return value

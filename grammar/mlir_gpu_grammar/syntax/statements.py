@@ -83,7 +83,9 @@ def _operation(text: str, default_dialect: str, environment: Environment) -> Sha
     parser = OpParser(shape, environment)
     for found in _RESULT.finditer(text, 0, results.end()):
         first = sum(binding.size for binding in shape.bindings)
-        shape.bindings.append(Binding(len(shape.bindings), (found.start(), found.start() + 1), first, int(found[1] or 1)))
+        shape.bindings.append(
+            Binding(len(shape.bindings), (found.start(), found.start() + 1), first, int(found[1] or 1))
+        )
     shape.opaque = True
     with _reporting(shape):
         shape.opaque = not _parse_operation(parser, default_dialect)
@@ -173,12 +175,15 @@ def _parse_generic(parser: OpParser) -> None:
     shape, start = parser.shape, parser.position
     shape.name, shape.generic = parser.string(), True
     if not shape.name or "\0" in shape.name:
-        raise parser.error("null character not allowed in operation name" if shape.name else "empty operation name is invalid", start)
+        raise parser.error(
+            "null character not allowed in operation name" if shape.name else "empty operation name is invalid", start
+        )
     spec = parser.environment.op(shape.name)
     shape.spec = None if spec and spec.unchecked else spec
     dialect = dialect_of(shape.name)
     if spec is None and dialect in DIALECTS and dialect not in _OPEN_DIALECTS and "." in shape.name:
-        message = f"unregistered operation '{shape.name}' found in dialect ('{dialect}') that does not allow unknown operations"
+        where = f"in dialect ('{dialect}') that does not allow unknown operations"
+        message = f"unregistered operation '{shape.name}' found {where}"
         raise parser.error(message, start, Code.UNKNOWN_OP)
     parser.expect("(", " to start operand list")
     shape.uses = parser.operands()

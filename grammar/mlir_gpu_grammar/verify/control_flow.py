@@ -75,7 +75,9 @@ def _check_forwarding(
     if len(given) != len(wanted):
         message = f"branch has {len(given)} operands for successor #{number}, but target block has {len(wanted)}"
         yield op.plain_error(message, Code.BRANCH, successor.span)
-    elif (at := next((at for at, pair in enumerate(zip(given, wanted, strict=True)) if differ(*pair)), None)) is not None:
+    elif (
+        at := next((at for at, pair in enumerate(zip(given, wanted, strict=True)) if differ(*pair)), None)
+    ) is not None:
         yield op.plain_error(f"type mismatch for bb argument #{at} of successor #{number}", Code.BRANCH, successor.span)
 
 
@@ -97,6 +99,12 @@ def check_regions(op: Operation) -> None:
             which = f" #{number}" * (len(op.regions) > 1)
             raise op.error(f"region{which} should have no arguments", Code.REGION)
         last = first and first.terminator
-        if spec.implicit_terminator and last and last.shape.spec and not last.shape.opaque and last.name != spec.implicit_terminator:
+        if (
+            spec.implicit_terminator
+            and last
+            and last.shape.spec
+            and not last.shape.opaque
+            and last.name != spec.implicit_terminator
+        ):
             message = f"expects regions to end with '{spec.implicit_terminator}', found '{last.name}'"
             raise op.error(message, Code.TERMINATOR)

@@ -60,7 +60,9 @@ def _check_count(op: Shape, noun: str, flexible: Sequence[bool], found: int) -> 
         message = f"requires {one} {noun}" if fixed else f"requires zero {noun}s"
     else:
         message = f"expected {fixed} {noun}s" + f", but found {found}" * (noun == "operand")
-    raise op.error(message, {"operand": Code.OPERAND, "result": Code.RESULT, "region": Code.REGION}.get(noun, Code.BRANCH))
+    raise op.error(
+        message, {"operand": Code.OPERAND, "result": Code.RESULT, "region": Code.REGION}.get(noun, Code.BRANCH)
+    )
 
 
 def _groups(
@@ -99,8 +101,14 @@ def _check_attributes(op: Shape, spec: OpSpec) -> None:
         if declared.required and name not in op.attributes:
             raise op.error(f"requires attribute '{name}'", Code.ATTRIBUTE)
         attribute = op.attributes.get(name)
-        if declared.constraint.keyword and isinstance(attribute, DialectAttr) and f"#{attribute.name}" == declared.constraint.syntax:
-            op.attributes[name] = IntegerAttr(I32, op.environment.enum(declared.constraint.enum).number(attribute.value))
+        if (
+            declared.constraint.keyword
+            and isinstance(attribute, DialectAttr)
+            and f"#{attribute.name}" == declared.constraint.syntax
+        ):
+            op.attributes[name] = IntegerAttr(
+                I32, op.environment.enum(declared.constraint.enum).number(attribute.value)
+            )
     op.name_enums(op.environment.enum)
     for name, attribute in op.attributes.items():
         if name in spec.attributes and not attribute.foreign and not _fits(op, spec.attributes[name], attribute):
@@ -130,7 +138,9 @@ def _check_types(
         start, stop = groups[name].start, groups[name].stop
         if (argument.arity == "?" and stop - start > 1) or (not argument.arity and stop - start != 1):
             allowed = "0 or 1 element" if argument.arity else "1 element"
-            raise op.error(f"{noun} group starting at #{start} requires {allowed}, but found {stop - start}", Code(noun))
+            raise op.error(
+                f"{noun} group starting at #{start} requires {allowed}, but found {stop - start}", Code(noun)
+            )
         for at in range(start, stop):
             if not types[at].foreign and not argument.constraint.holds(types[at]):
                 summary = "variadic of " * (argument.arity == "*") + argument.constraint.summary
@@ -156,7 +166,9 @@ def compatible_shapes(types: Sequence[Type]) -> bool:
     if len(shaped) not in (0, len(types)) or len({bool(getattr(type_, "scalable", ())) for type_ in shaped}) > 1:
         return False
     shapes = [type_.shape for type_ in shaped if type_.ranked]
-    return len(set(map(len, shapes))) <= 1 and all(len(set(sizes) - {DYNAMIC}) <= 1 for sizes in zip(*shapes, strict=True))
+    return len(set(map(len, shapes))) <= 1 and all(
+        len(set(sizes) - {DYNAMIC}) <= 1 for sizes in zip(*shapes, strict=True)
+    )
 
 
 def _same_elements(types: Sequence[Type]) -> bool:
@@ -191,7 +203,9 @@ _TRAITS: dict[str, Callable[[Shape], None]] = {
     "SameOperandsAndResultType": _trait(
         lambda types: _same_elements(types) and compatible_shapes(types), True, f"requires the same type {_ALL}"
     ),
-    "SameTypeOperands": _trait(lambda types: len(set(types)) <= 1, False, "requires all operands to have the same type"),
+    "SameTypeOperands": _trait(
+        lambda types: len(set(types)) <= 1, False, "requires all operands to have the same type"
+    ),
     "SameOperandsAndResultShape": _trait(compatible_shapes, True, f"requires the same shape {_ALL}"),
     "SameOperandsShape": _trait(compatible_shapes, False, "requires the same shape for all operands"),
     "SameOperandsAndResultElementType": _trait(_same_elements, True, f"requires the same element type {_ALL}"),

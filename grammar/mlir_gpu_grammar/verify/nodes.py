@@ -36,7 +36,9 @@ def check_definition(node: Definition) -> list[Finding]:
         problems.append(Problem((0, 1), Code.SYNTAX, "expected operation name in quotes"))
     elif isinstance(shape, AliasShape) and node.region.section.aliases[shape.name] is not node:
         noun = "type" if shape.name[0] == "!" else "attribute"
-        problems.append(Problem((0, len(shape.name)), Code.REDEFINITION, f"redefinition of {noun} alias id '{shape.name[1:]}'"))
+        problems.append(
+            Problem((0, len(shape.name)), Code.REDEFINITION, f"redefinition of {noun} alias id '{shape.name[1:]}'")
+        )
     return [Finding(node, problem) for problem in problems]
 
 

@@ -24,7 +24,7 @@ def check_uses(op: Operation) -> Iterator[Problem]:
         elif differ(expected := shape.operand_types[number], actual := value.types[use.result]):
             message = f"use of value '{value.name}' expects different type than prior uses: '{expected}' vs '{actual}'"
             yield Problem(use.span, Code.TYPE_MISMATCH, message)
-        elif obstacle := _obstacle(op, value):
+        elif obstacle := obstacle_to(op, value):
             yield _unavailable(op, number, use, obstacle).problem
 
 
@@ -32,7 +32,7 @@ def dominance_in_doubt(op: Operation) -> bool:
     """A quick look, for all the ops of a region whose blocks have changed."""
     for use in op.shape.uses:
         value = op.region.resolve(op.names[use.slot])
-        if value and _obstacle(op, value):
+        if value and obstacle_to(op, value):
             return True
     return False
 
@@ -47,7 +47,12 @@ def redefinitions(node: Operation | Block) -> Iterator[Value]:
         while (owner := region.owner) and not owner.shape.opaque:
             region = owner.region
             outer = region.values.get(value.name)
-            if outer and not outer[0].guessed and outer[0].owner.tail.order <= owner.head.order and outer[0].owner is not owner:
+            if (
+                outer
+                and not outer[0].guessed
+                and outer[0].owner.tail.order <= owner.head.order
+                and outer[0].owner is not owner
+            ):
                 yield value
                 break
 
@@ -66,7 +71,7 @@ def _unavailable(op: Operation, number: int, use: Use, obstacle: Code) -> Invali
     return op.shape.plain_error(f"operand #{number} does not dominate this use", obstacle, use.span)
 
 
-def _obstacle(op: Operation, value: Value) -> Code | None:
+def obstacle_to(op: Operation, value: Value) -> Code | None:
     """Why `op` may not use a value that it can name."""
     owner, user = value.owner, op
     region = owner.region

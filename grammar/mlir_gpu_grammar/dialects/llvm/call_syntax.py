@@ -15,7 +15,16 @@ from ...syntax.op_printer import OpPrinter
 from .. import branches, functions
 
 _KEYWORDS = ("CConv", "TailCallKind")
-_IN_SYNTAX = {*_KEYWORDS, "callee", "intrin", "var_callee_type", "op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs"}
+_IN_SYNTAX = {
+    *_KEYWORDS,
+    "callee",
+    "intrin",
+    "var_callee_type",
+    "op_bundle_sizes",
+    "op_bundle_tags",
+    "arg_attrs",
+    "res_attrs",
+}
 
 
 @directive("llvm.OpBundles")
@@ -34,9 +43,14 @@ class _Bundles:
         return operands, types, ArrayAttr(tags) if tags else None
 
     @staticmethod
-    def print(_printer: OpPrinter, operands: Sequence[Sequence[str]], types: Sequence[Sequence[Type]], tags: ArrayAttr) -> str:
+    def print(
+        _printer: OpPrinter, operands: Sequence[Sequence[str]], types: Sequence[Sequence[Type]], tags: ArrayAttr
+    ) -> str:
         bundles = zip(tags.value, operands, types, strict=True)
-        return f"[{joined(branches.destination_text(tag.text, *rest) + '()' * (not rest[0]) for tag, *rest in bundles)}]"
+        texts = (
+            branches.destination_text(tag.text, names, typed) + "()" * (not names) for tag, names, typed in bundles
+        )
+        return f"[{joined(texts)}]"
 
 
 @op_parser("llvm.call", "llvm.invoke")
@@ -108,5 +122,8 @@ def _print_call(printer: OpPrinter) -> str:
         name = "op_bundle_operands"
         groups = form.nested(name, printer.named(name)), form.nested(name, form.types(name))
         parts.append(_Bundles.print(printer, *groups, ArrayAttr(form.value("op_bundle_tags"))))
-    inputs, results = functions.with_attributes(form, "arg_attrs", types), functions.results_text(form, form.result_types)
+    inputs, results = (
+        functions.with_attributes(form, "arg_attrs", types),
+        functions.results_text(form, form.result_types),
+    )
     return f" {' '.join(parts)}{printer.attribute_dictionary(_IN_SYNTAX)} : {pointer}({joined(inputs)}) -> {results}"

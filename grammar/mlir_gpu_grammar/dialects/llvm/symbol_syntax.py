@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...hooks import directive, op_parser, op_printer
-from ...ir.attributes import DialectAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr
+from ...ir.attributes import DialectAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr, dictionary_attr
 from ...ir.interned import to_bytes
 from ...ir.llvm_types import VOID, ArrayType, LLVMFunctionType, is_llvm_compatible
 from ...ir.types import I8, I32
@@ -74,7 +74,9 @@ def _parse_function(parser: OpParser) -> None:
         bounds = [IntegerAttr(I32, bound) for bound in parser.delimited("(", parser.integer)]
         if len(bounds) != len(spec.parameters):
             raise parser.missing("a minimum and a maximum")
-        parser.set_attribute("vscale_range", syntax_of(spec, parser).build(dict(zip(spec.parameters, bounds, strict=True))))
+        parser.set_attribute(
+            "vscale_range", syntax_of(spec, parser).build(dict(zip(spec.parameters, bounds, strict=True)))
+        )
     _parse_comdat(parser)
     parser.attribute_dictionary(keyword=True)
     functions.parse_body(parser, signature.arguments)
@@ -84,7 +86,9 @@ def _parse_function(parser: OpParser) -> None:
 def _print_function(printer: OpPrinter) -> str:
     bounds = printer.form.value("vscale_range")
     vscale = f" vscale_range({bounds['minRange'].value}, {bounds['maxRange'].value})" if bounds else ""
-    attributes = printer.attribute_dictionary({*functions.SIGNATURE_ATTRIBUTES, *_PREFIXES, "comdat", "vscale_range"}, keyword=True)
+    attributes = printer.attribute_dictionary(
+        {*functions.SIGNATURE_ATTRIBUTES, *_PREFIXES, "comdat", "vscale_range"}, keyword=True
+    )
     head = f"{_prefixes_text(printer)} {functions.signature_text(printer)}{vscale}{_comdat_text(printer)}"
     return head + attributes + functions.body_text(printer)
 
@@ -130,7 +134,11 @@ def _print_global(printer: OpPrinter) -> str:
     text = f"{_prefixes_text(printer)} {SymbolRefAttr((form.value('sym_name'),))}"
     if form.has("global_type"):
         text += f"({form.attributes.get('value', '')}){_comdat_text(printer)}"
-    text += printer.attribute_dictionary({*_PREFIXES, "sym_name", "global_type", "alias_type", "value", "comdat"})
+    in_syntax = {*_PREFIXES, "sym_name", "global_type", "alias_type", "value", "comdat"}
+    listed = {name: value for name, value in form.attributes.items() if name not in in_syntax}
+    if form.has("global_type"):
+        listed.setdefault("addr_space", IntegerAttr(I32, 0))  # MLIR prints even the default
+    text += f" {dictionary_attr(listed)}" if listed else ""
     if isinstance(form.attributes.get("value"), StringAttr):
         return text
     return f"{text} : {form.value('global_type') or form.value('alias_type')}{functions.body_text(printer)}"
