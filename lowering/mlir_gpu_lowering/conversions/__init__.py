@@ -1,0 +1,1 @@
+"""Rewrites of ops into others, on the way to the LLVM dialect."""

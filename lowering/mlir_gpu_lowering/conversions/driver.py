@@ -1,0 +1,46 @@
+"""Applies the patterns to every op of a function."""
+
+from __future__ import annotations
+
+from ..ir import LoweringError, Op, Region, Value, blame
+from . import nvvm as nvvm  # registers its patterns
+from .rewriter import PATTERNS, Rewriter
+
+_FINAL_DIALECTS = ("llvm.", "nvvm.", "rocdl.")
+
+
+def convert(root: Op) -> Op:
+    replaced: dict[Value, Value] = {}
+    _require_converted(root)
+    for region in root.regions:
+        _convert_region(region, replaced)
+    for op in root.walk() if replaced else ():
+        op.operands = [replaced.get(operand, operand) for operand in op.operands]
+    return root
+
+
+def _require_converted(op: Op) -> None:
+    if not op.form.name.startswith(_FINAL_DIALECTS):
+        raise LoweringError("mlir-gpu has no lowering for this op", op.origin)
+
+
+def _convert_region(region: Region, replaced: dict[Value, Value]) -> None:
+    for block in region.blocks:
+        at = 0
+        while at < len(block.ops):
+            op = block.ops[at]
+            if op.form.name in PATTERNS:
+                op.operands = [replaced.get(operand, operand) for operand in op.operands]
+                rewriter = Rewriter(op, region, block, replaced)
+                try:
+                    results = PATTERNS[op.name](rewriter, op)
+                except Exception as error:
+                    raise blame(error, op) from error
+                if results is not None:
+                    replaced.update(zip(op.results, results, strict=True))
+                    block.ops[at : at + 1] = rewriter.created  # which are converted in their turn
+                    continue
+            _require_converted(op)
+            for inner in op.regions:
+                _convert_region(inner, replaced)
+            at += 1

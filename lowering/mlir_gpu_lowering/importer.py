@@ -1,0 +1,69 @@
+"""Copies an op of the document, with all that it holds, into the lowering's IR."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mlir_gpu_grammar.document import tree
+from mlir_gpu_grammar.syntax.form import OpForm
+
+from .ir import Block, LoweringError, Op, Region, Value
+
+
+def import_op(source: tree.Operation) -> Op:
+    """`source` has no errors."""
+    return _Importer().run(source)
+
+
+class _Importer:
+    def __init__(self) -> None:
+        self._values: dict[tree.Value, Sequence[Value]] = {}
+        self._ops: list[Op] = []
+
+    def run(self, source: tree.Operation) -> Op:
+        root = self._op(source, {})
+        for op in self._ops:  # afterwards, since a use may come before its definition
+            origin = op.origin
+            for use in origin.shape.uses:
+                values = self._values.get(origin.region.resolve(origin.names[use.slot]))  # type: ignore[arg-type]
+                if values is None:
+                    raise LoweringError("it uses a value from outside a function", origin)
+                op.operands.append(values[use.result])
+        return root
+
+    def _op(self, source: tree.Operation, blocks: dict[str, Block]) -> Op:
+        shape = source.shape
+        if shape.opaque:
+            raise LoweringError(
+                "mlir-gpu does not know its syntax" if shape.spec else "its dialect is not known", source
+            )
+        op = Op(shape, [], source)
+        self._ops.append(op)
+        for result in source.results:
+            self._values[result] = op.results[result.binding.first :]
+        if shape.successors:
+            op.successors = [blocks[successor.label] for successor in shape.successors]
+        if source.regions:
+            op.regions = [self._region(region) for region in source.regions]
+        return op
+
+    def _region(self, source: tree.Region) -> Region:
+        pairs = [(block, Block(block.argument_types, block)) for block in source.blocks]
+        labels = {old.shape.label.label: new for old, new in pairs if old.shape}
+        for old, new in pairs:
+            self._values.update(
+                (argument, [value]) for argument, value in zip(old.arguments, new.arguments, strict=True)
+            )
+            new.ops = [self._op(op, labels) for op in old.operations]
+            owner = source.owner
+            if owner and owner.shape.spec and owner.shape.spec.implicit_terminator and not old.terminator:
+                new.ops.append(Op(_bare_form(owner, owner.shape.spec.implicit_terminator), [], owner))
+        return Region([new for _, new in pairs])
+
+
+def _bare_form(owner: tree.Operation, name: str) -> OpForm:
+    spec = owner.region.section.catalog.op(name)
+    assert spec
+    form = OpForm(name, spec)
+    form.operand_groups = dict.fromkeys(spec.operands, slice(0, 0))
+    return form

@@ -1,0 +1,1 @@
+"""Writes the LLVM, NVVM and ROCDL dialects as LLVM IR text."""

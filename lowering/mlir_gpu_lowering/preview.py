@@ -1,0 +1,95 @@
+"""Lowers a document as far as it goes: what fails leaves a marked gap and a problem, and the rest still shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from mlir_gpu_grammar.document.buffer import Position
+from mlir_gpu_grammar.document.document import Diagnostic, Document
+from mlir_gpu_grammar.document.tree import Node, Operation
+from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
+from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
+from mlir_gpu_grammar.verify.nodes import Finding
+
+from .conversions.driver import convert
+from .importer import import_op
+from .ir import LoweringError
+from .listing import Guard, Member
+from .llvmir.module import write_llvm
+from .mlir_text import write_mlir
+from .units import Unit, units_of
+
+WRITERS = {"llvm": write_llvm, "mlir": write_mlir}
+
+
+class Module(NamedTuple):
+    name: str
+    text: str
+    source_lines: list[int | None]  # for each line of the text, the line of the op behind it
+
+
+class Preview(NamedTuple):
+    modules: list[Module]
+    problems: list[Diagnostic]
+
+
+def lower(document: Document, emit: str, position: Position | None = None) -> Preview:
+    """With a `position`, only the module there."""
+    modules: list[Module] = []
+    findings: list[Finding] = []
+    for section in [document.section_at(position)] if position else document.sections:
+        errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
+        broken = {op for finding in errors for op in _enclosing(finding.node)}
+        units = units_of(section)
+        if position:
+            units = [_unit_at(document, position, units)]
+        findings += errors
+        for unit in units:
+            guard = _guard(findings.append)
+            listing = WRITERS[emit](unit, [_member(source, broken, guard) for source in unit.members], guard)
+            lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
+            text = "\n".join([*listing.lines, ""])
+            modules.append(Module(_name(document, unit), text, [lines[origin] for origin in listing.origins]))
+    return Preview(modules, sorted(set(map(document.diagnostic, findings))))
+
+
+def _guard(report: Callable[[Finding], None]) -> Guard:
+    @contextmanager
+    def guard(source: Operation) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            origin = (error.origin if isinstance(error, LoweringError) else None) or source
+            cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
+            reason = str(error) if isinstance(cause, LoweringError) else contained(cause, (0, 0)).message
+            message = f"cannot lower '{origin.name}': {reason}"
+            report(Finding(origin, Problem(origin.shape.name_span, Code.CANNOT_LOWER, message)))
+
+    return guard
+
+
+def _member(source: Operation, broken: set[Operation], guard: Guard) -> Member:
+    if source not in broken:
+        with guard(source):
+            return Member(source, convert(import_op(source)))
+    return Member(source, None)
+
+
+def _enclosing(node: Node) -> Iterator[Operation]:
+    op = node if isinstance(node, Operation) else node.region.owner
+    return iter((op, *op.ancestors()) if op else ())
+
+
+def _unit_at(document: Document, position: Position, units: list[Unit]) -> Unit:
+    statement = document.statement_at(position)
+    around = list(_enclosing(statement.node)) if statement.node else []
+    return next((unit for op in around for unit in units if unit.module is op), units[0])
+
+
+def _name(document: Document, unit: Unit) -> str:
+    if unit.module and unit.module.shape.symbol is not None:
+        return SymbolRefAttr((unit.module.shape.symbol,)).text
+    start = unit.module.head if unit.module else unit.section.head
+    return f"module at line {max(0, document.buffer.line_of(start.order)) + 1}"
