@@ -1,0 +1,3 @@
+"""Editor features, the LSP adapter and the command line."""
+
+__version__ = "0.1.0"

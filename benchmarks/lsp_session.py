@@ -1,0 +1,73 @@
+"""A blocking LSP client, for the benchmark and the protocol tests."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from typing import Any
+
+URI = "untitled:kernel"
+
+
+class Session:
+    def __init__(self, encoding: str = "utf-16", **options: Any) -> None:
+        command = [sys.executable, "-m", "mlir_gpu_server", "serve"]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.version = self._last_id = 0
+        capabilities = {"general": {"positionEncodings": [encoding]}}
+        self.request("initialize", processId=None, capabilities=capabilities, initializationOptions=options)
+        self.notify("initialized")
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def notify(self, method: str, **params: Any) -> None:
+        self._send(method=method, params=params)
+
+    def request(self, method: str, **params: Any) -> Any:
+        """The whole response."""
+        self._last_id += 1
+        self._send(id=self._last_id, method=method, params=params)
+        while (message := self._receive()).get("id") != self._last_id:
+            pass
+        return message
+
+    def at(self, method: str, line: int, character: int, **params: Any) -> Any:
+        position = {"line": line, "character": character}
+        return self.request(f"textDocument/{method}", textDocument={"uri": URI}, position=position, **params)["result"]
+
+    def lower(self, **argument: Any) -> Any:
+        return self.request("workspace/executeCommand", command="mlir-gpu.lower", arguments=[{"uri": URI} | argument])
+
+    def open(self, text: str) -> Any:
+        self.notify("textDocument/didOpen", textDocument={"uri": URI, "languageId": "mlir", "version": 0, "text": text})
+        return self.diagnostics()
+
+    def edit(self, start: tuple[int, int], end: tuple[int, int], text: str) -> Any:
+        self.version += 1
+        range_ = {key: {"line": at[0], "character": at[1]} for key, at in (("start", start), ("end", end))}
+        document = {"uri": URI, "version": self.version}
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=[{"range": range_, "text": text}])
+        return self.diagnostics()
+
+    def diagnostics(self) -> Any:
+        while (message := self._receive()).get("method") != "textDocument/publishDiagnostics":
+            pass
+        assert message["params"]["version"] == self.version
+        return message["params"]["diagnostics"]
+
+    def _send(self, **message: Any) -> None:
+        assert self.process.stdin
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.process.stdin.flush()
+
+    def _receive(self) -> Any:
+        assert self.process.stdout
+        headers = dict(line.split(b": ") for line in iter(self.process.stdout.readline, b"\r\n"))
+        return json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))

@@ -1,0 +1,1 @@
+"""`mlir-gpu` and its subcommands."""

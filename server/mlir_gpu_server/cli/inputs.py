@@ -1,0 +1,45 @@
+"""From the paths on the command line to source files."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..settings import Settings, from_project
+from ..source_file import SourceFile
+
+STDIN = "-"
+_SUFFIXES = (".mlir", ".ttir", ".ttgir")
+_BYTECODE_MAGIC = b"ML\xefR"
+
+
+class UsageError(Exception):
+    """Ends in exit status 2."""
+
+
+def expand(paths: Sequence[str]) -> Iterator[str]:
+    for path in paths:
+        if path != STDIN and Path(path).is_dir():
+            yield from sorted(
+                str(file) for file in Path(path).rglob("*") if file.suffix in _SUFFIXES and not file.is_dir()
+            )
+        else:
+            yield path
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def load(path: str, flags: Settings) -> SourceFile:
+    try:
+        data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if data.startswith(_BYTECODE_MAGIC):
+        raise UsageError(f"{display_name(path)} is MLIR bytecode; have mlir-opt print it as text first")
+    project, complaints = from_project(Path(path))
+    if complaints:
+        raise UsageError(complaints[0])
+    return SourceFile(data.decode("utf-8-sig", errors="surrogateescape"), project, flags)

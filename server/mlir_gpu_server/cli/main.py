@@ -1,0 +1,79 @@
+"""Reads the arguments, and imports only the subcommand that they name."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import __version__, settings
+from .inputs import UsageError
+
+
+def _chip(text: str) -> str:
+    try:
+        return settings.chip(text)
+    except settings.SettingError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="mlir-gpu", description="Check and lower MLIR in the GPU dialects.")
+    parser.add_argument("--version", action="version", version=f"mlir-gpu {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    shared = argparse.ArgumentParser(add_help=False)
+    shared.add_argument("--mlir-version", choices=settings.VERSION_CHOICES, help="default: auto")
+    shared.add_argument("--target", type=_chip, metavar="CHIP", help="such as sm_90a or gfx942")
+
+    serve = commands.add_parser("serve", help="run the language server")
+    serve.add_argument("--stdio", action="store_true", help="talk over standard input and output (the only way)")
+
+    check = commands.add_parser("check", parents=[shared], help="report what is wrong with files")
+    check.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    check.add_argument("--format", choices=("text", "json"), default="text")
+    check.add_argument("--verify-diagnostics", action="store_true", help="compare errors with expected-error comments")
+
+    lower = commands.add_parser("lower", parents=[shared], help="print what a file becomes")
+    lower.add_argument("path", metavar="FILE", help="or - for standard input")
+    lower.add_argument("--emit", choices=("llvm", "mlir"), default="llvm")
+    lower.add_argument("-o", dest="output", type=Path, metavar="FILE", help="write here, unless there are errors")
+    return parser
+
+
+def _run(args: argparse.Namespace) -> int:
+    if args.command == "serve":
+        from ..lsp.server import serve
+
+        return serve()
+    flags = settings.Settings(args.mlir_version, args.target)
+    if args.command == "check":
+        from .check import check
+
+        return check(args.paths, flags, args.format, args.verify_diagnostics)
+    from .lower import lower
+
+    return lower(args.path, flags, args.emit, args.output)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(arguments)
+    gc.set_threshold(200_000, 20, 100)  # parsing makes many objects and little garbage
+    sys.setrecursionlimit(10_000)  # each level of a nested type takes about a dozen frames
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(args)
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"mlir-gpu: error: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # as under `| head`; without the redirection, Python complains again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,1 @@
+"""Each feature takes a document and a position, and returns plain data. None knows of LSP."""

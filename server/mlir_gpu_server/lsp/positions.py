@@ -1,0 +1,31 @@
+"""Converts between the document's columns, which count code points, and those of the client's encoding."""
+
+from __future__ import annotations
+
+from lsprotocol import types as lsp
+
+from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Positions:
+    def __init__(self, buffer: Buffer, encoding: str) -> None:
+        self._lines = buffer.lines
+        self._codec, self._unit = _CODECS[encoding]
+
+    def from_client(self, position: lsp.Position) -> Position:
+        line = self._lines[position.line] if position.line < len(self._lines) else ""
+        column = min(position.character, len(line))
+        while (excess := self._units(line[:column]) - position.character) > 0:
+            column -= -(-excess // 4)  # no code point has more than four units
+        return Position(position.line, column)
+
+    def range_from_client(self, range_: lsp.Range) -> Range:
+        return Range(self.from_client(range_.start), self.from_client(range_.end))
+
+    def to_client(self, range_: Range) -> lsp.Range:
+        return lsp.Range(*(lsp.Position(line, self._units(self._lines[line][:column])) for line, column in range_))
+
+    def _units(self, text: str) -> int:
+        return len(text) if text.isascii() else len(text.encode(self._codec, "surrogatepass")) // self._unit

@@ -1,0 +1,45 @@
+"""A document under its settings: what both the language server and the command line work on."""
+
+from __future__ import annotations
+
+from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
+from mlir_gpu_grammar.document.document import Diagnostic, Document
+from mlir_gpu_grammar.document.masking import code_of
+from mlir_gpu_grammar.problems import Code, Severity
+
+from .settings import Settings, from_comment
+
+
+class SourceFile:
+    def __init__(self, text: str, surroundings: Settings, flags: Settings | None = None) -> None:
+        """`flags` win over the file's own comment, and that wins over the `surroundings`."""
+        self._surroundings = surroundings
+        self._flags = flags or Settings()
+        buffer = Buffer(text)
+        self._read_settings(buffer)
+        self.document = Document(buffer, self.settings.pinned_version)
+
+    def edit(self, range_: Range, text: str) -> None:
+        self.document.edit(range_, text)
+        self.configure(self._surroundings)
+
+    def configure(self, surroundings: Settings) -> None:
+        self._surroundings = surroundings
+        self._read_settings(self.document.buffer)
+        if self.settings.pinned_version != self.document.version:
+            self.document = Document(self.document.buffer, self.settings.pinned_version)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        disabled = self.settings.disabled_codes or ()
+        return [each for each in self._complaints + self.document.diagnostics() if each.code not in disabled]
+
+    def _read_settings(self, buffer: Buffer) -> None:
+        own, self._complaints = Settings(), list[Diagnostic]()
+        for number in buffer.marked_lines():
+            line = buffer.lines[number]
+            start = len(code_of(line))
+            settings, complaints = from_comment(line[start:])
+            where = Range(Position(number, start), Position(number, len(line)))
+            self._complaints += (Diagnostic(where, Severity.WARNING, Code.SETTING, text) for text in complaints)
+            own = own.over(settings)
+        self.settings = self._flags.over(own).over(self._surroundings)
