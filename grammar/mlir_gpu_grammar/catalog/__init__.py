@@ -45,6 +45,10 @@ class Catalog:
     def op_names(self) -> Iterable[str]:
         return (name for dialect in sorted(DIALECTS | _PARTLY_KNOWN) for name in tables(self.version, dialect)["ops"])
 
+    def strict(self, dialect: str) -> bool:
+        """Whether the dialect's formats keep an op's own attributes out of its `attr-dict`."""
+        return bool(tables(self.version, dialect)["dialects"].get(dialect, {}).get("strict_properties"))
+
     def since(self, version: str) -> bool:
         return VERSIONS.index(self.version) >= VERSIONS.index(version)
 

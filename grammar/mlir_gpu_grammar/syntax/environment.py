@@ -31,6 +31,7 @@ class Environment:
             "value": catalog.value,
             "enum": catalog.enum,
             "since": catalog.since,
+            "strict": catalog.strict,
             "alias": self.aliases.get,
         }
 
@@ -45,6 +46,9 @@ class Environment:
 
     def since(self, version: str) -> bool:
         return self._ask("since", version)  # type: ignore[no-any-return]
+
+    def strict(self, dialect: str) -> bool:
+        return self._ask("strict", dialect)  # type: ignore[no-any-return]
 
     def alias(self, name: str) -> Type | Attribute | None:
         return self._ask("alias", name)  # type: ignore[no-any-return]

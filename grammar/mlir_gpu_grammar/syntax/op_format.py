@@ -9,12 +9,16 @@ from typing import Any
 from .. import hooks
 from ..catalog import dialect_of
 from ..catalog.specs import OpSpec
+from ..ir.attributes import UNIT
 from ..ir.types import FunctionType
+from ..problems import Code
+from .attribute_syntax import parse_attribute
 from .format import Node, Spacer, parse_format
 from .op_parser import ALL_OPERANDS, ALL_RESULTS, OpParser
 from .op_printer import OpPrinter
 from .op_variables import AttributeVariable, Element, Operands, Regions, Successors, Types, Variable
 
+_KEYED_PROPERTIES = "2026-11"  # from which `prop-dict` reads `<alignment = 4>` as well as `<{alignment = 4 : i64}>`
 _DICTIONARIES = {"attr-dict": False, "attr-dict-with-keyword": True}
 
 
@@ -39,7 +43,17 @@ class AttributeDictionary(Element):
         self._elsewhere = elsewhere
 
     def parse(self, parser: OpParser) -> None:
+        earlier = set(parser.shape.attributes)
         parser.attribute_dictionary(self._keyword)
+        spec = parser.spec
+        inherent = [name for name in spec.attributes if name in parser.shape.attributes and name not in earlier]
+        if inherent and not spec.handwritten_syntax and parser.environment.strict(dialect_of(spec.name)):
+            raise parser.shape.plain_error(
+                f"custom op '{spec.name}' inherent attribute '{inherent[0]}' cannot be parsed from attr-dict when "
+                "strict properties in assembly format is enabled",
+                Code.ATTRIBUTE,
+                inherent[0],
+            )
 
     def print(self, printer: OpPrinter, spacer: Spacer) -> None:
         spacer.suffix(printer.attribute_dictionary(self._elsewhere, self._keyword))
@@ -50,10 +64,31 @@ class PropertyDictionary(Element):
         self._elsewhere = elsewhere
 
     def parse(self, parser: OpParser) -> None:
-        parser.properties()
+        if parser.peek("<{") or not parser.peek("<") or not parser.environment.since(_KEYED_PROPERTIES):
+            parser.properties()
+        else:
+            parser.delimited("<", lambda: self._parse_entry(parser))
+
+    def _parse_entry(self, parser: OpParser) -> None:
+        start, name = parser.position, parser.keyword()
+        declared = None if name in self._elsewhere else parser.spec.attributes.get(name)
+        flag = declared and declared.constraint.syntax == "unit" and not parser.peek("=")
+        if not flag:
+            parser.expect("=")
+        if not declared or name in parser.shape.attributes:
+            raise parser.custom_error(f"duplicate or unknown property in properties dictionary: {name}", start)
+        parser.set_attribute(name, UNIT if flag else parse_attribute(parser, declared, parser.spec.name), start)
 
     def print(self, printer: OpPrinter, spacer: Spacer) -> None:
-        spacer.suffix(printer.properties(self._elsewhere))
+        if not printer.catalog.since(_KEYED_PROPERTIES):
+            spacer.suffix(printer.properties(self._elsewhere))
+            return
+        assert printer.form.spec
+        names = [name for name in printer.form.spec.attributes if name not in self._elsewhere and printer.is_set(name)]
+        texts = [
+            name if printer.form.attributes[name] is UNIT else f"{name} = {printer.attribute(name)}" for name in names
+        ]
+        spacer.suffix(f" <{', '.join(texts)}>" if texts else "")
 
 
 class FunctionalType(Element):
