@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -50,9 +51,14 @@ class Registry(Generic[H]):
 
 @cache
 def _load(dialect: str) -> None:
-    module = f"{__package__}.dialects.{dialect}"
-    if importlib.util.find_spec(module):
-        importlib.import_module(module)
+    if importlib.util.find_spec(name := f"{__package__}.dialects.{dialect}"):
+        import_all(name)
+
+
+def import_all(name: str) -> None:
+    """A module, or a package with every module in it, for what they register."""
+    for found in pkgutil.iter_modules(getattr(importlib.import_module(name), "__path__", ())):
+        import_all(f"{name}.{found.name}")
 
 
 # Syntax

@@ -1,3 +1,1 @@
-from . import attribute_syntax, call_syntax, directives, symbol_rules, symbol_syntax, type_syntax
-
-__all__ = ["attribute_syntax", "call_syntax", "directives", "symbol_rules", "symbol_syntax", "type_syntax"]
+"""The LLVM dialect's hand-written syntax and rules."""

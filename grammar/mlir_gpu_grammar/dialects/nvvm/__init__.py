@@ -1,3 +1,1 @@
-from . import fences, stores
-
-__all__ = ["fences", "stores"]
+"""The NVVM dialect's hand-written syntax and rules."""
