@@ -6,29 +6,49 @@ from ...hooks import directive, op_parser, op_printer
 from ...ir.attributes import DialectAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr, dictionary_attr
 from ...ir.interned import to_bytes
 from ...ir.llvm_types import VOID, ArrayType, LLVMFunctionType, is_llvm_compatible
-from ...ir.types import I8, I32
+from ...ir.types import I8, I32, I64
 from ...syntax.op_parser import OpParser
 from ...syntax.op_printer import OpPrinter
 from ...syntax.parameters import syntax_of
 from .. import functions
 
-_PREFIXES = ("linkage", "visibility_", "thread_local_", "unnamed_addr", "CConv", "constant")
+_PREFIXES = ("linkage", "visibility_", "thread_local_", "tls_mode", "unnamed_addr", "CConv", "constant")
 _FLAGS = {"thread_local_": "thread_local", "constant": "constant"}
+_DEFAULT_TLS_MODE = "generaldynamic"
 
 
 def _parse_prefixes(parser: OpParser) -> None:
     """The keywords before a symbol's name, and the name."""
-    for name in (*_PREFIXES[:4], *_PREFIXES[2:]):  # `thread_local` and `unnamed_addr` come in either order
-        if name in _FLAGS and name in parser.spec.attributes:
+    for name in filter(parser.spec.attributes.__contains__, _PREFIXES):
+        if name in _FLAGS:
             parser.flag_attribute(_FLAGS[name], name)
-        elif name in parser.spec.attributes:
+        elif name == "tls_mode":
+            _parse_tls_mode(parser)
+        else:
             parser.keyword_attribute(name, "external" if name == "linkage" else None)
     parser.symbol_attribute()
 
 
+def _parse_tls_mode(parser: OpParser) -> None:
+    start, modes, mode = parser.position, parser.environment.enum("llvm.ThreadLocalMode"), _DEFAULT_TLS_MODE
+    if not parser.accept("thread_local"):
+        return
+    if parser.accept("("):
+        if not (mode := parser.optional_keyword(modes.cases)):
+            raise parser.custom_error("invalid value for thread_local")
+        parser.expect(")")
+    parser.set_attribute("tls_mode", IntegerAttr(I64, modes.number(mode)), start)
+
+
+def _prefix_text(name: str, value: str) -> str:
+    if name == "tls_mode":
+        return "thread_local" + f"({value})" * (value != _DEFAULT_TLS_MODE)
+    return _FLAGS.get(name, value)
+
+
 def _prefixes_text(printer: OpPrinter) -> str:
     values = ((name, printer.form.value(name)) for name in _PREFIXES if printer.is_set(name))
-    return "".join(f" {_FLAGS.get(name, value)}" for name, value in values if value)
+    return "".join(f" {_prefix_text(name, value)}" for name, value in values if value)
 
 
 def _parse_comdat(parser: OpParser) -> None:
