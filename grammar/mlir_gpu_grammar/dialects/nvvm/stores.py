@@ -15,3 +15,9 @@ def _scope_suits_the_flags(op: Shape) -> None:
         raise op.error("mmio is only supported for SYS scope", Code.STORE_ASYNC_MMIO_SCOPE, "mmio")
     if op.value("mmio") and op.value("multimem"):
         raise op.error("multimem is not supported with mmio", Code.STORE_ASYNC_MMIO_MULTIMEM, "multimem")
+
+
+@rule("nvvm.st.bulk")
+def _zeros_only(op: Shape) -> None:
+    if value := op.value("initVal"):
+        raise op.error(f"only 0 is supported for initVal, got {value % 2**64}", at="initVal")
