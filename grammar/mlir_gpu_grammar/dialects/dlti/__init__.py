@@ -1,0 +1,1 @@
+"""Syntax and rules of the `dlti` dialect, whose attributes describe data layouts and targets."""

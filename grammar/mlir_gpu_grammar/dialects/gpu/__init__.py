@@ -1,0 +1,1 @@
+"""Syntax and rules of the `gpu` dialect."""
