@@ -6,6 +6,8 @@ from ...hooks import rule
 from ...ir.types import element_of
 from ...syntax.shape import Shape
 
+_OPERATIONS = {"nvvm.addf": "additions", "nvvm.subf": "subtractions", "nvvm.mulf": "multiplications"}
+
 
 def _element(op: Shape) -> str:
     return element_of(op.type("res")).text
@@ -27,9 +29,9 @@ def _check_modifiers_by_type(op: Shape, operations: str, on_f64: str) -> None:
         raise op.error(f"FTZ and saturation are not supported for {subject}", at=modifier)
 
 
-@rule("nvvm.addf", "nvvm.subf", "nvvm.mulf")
+@rule(*_OPERATIONS)
 def _add_or_multiply(op: Shape) -> None:
-    operations = "multiplications" if op.name == "nvvm.mulf" else "additions/subtractions"
+    operations = _OPERATIONS[op.name] if op.since("2026-11") else "additions/subtractions"
     _check_modifiers_by_type(op, operations, f"{operations} involving f64 type")
     if _element(op) == "f16" and op.value("ftz") and op.value("sat") == "none" and not op.since("2026-11"):
         raise op.error(f"FTZ with no saturation is not supported for f16 and vector<2xf16> {operations}", at="ftz")

@@ -76,6 +76,23 @@ def _predicated_store(op: Shape) -> None:
         raise op.plain_error("Inline-ptx lowering unsupported with L2 cache-hint.", at="l2CacheHint")
 
 
+@rule(f"{_TENSOR}.global.shared.cta.override", f"{_TENSOR}.reduce.override")
+def _overridden_sizes_and_strides(op: Shape) -> None:
+    sizes, strides = len(op.types("tensorSize")), len(op.types("lowerStride"))
+    _check_rank(op, op.value("mode").removesuffix("_w"))
+    if sizes and sizes != len(op.types("coordinates")):
+        raise op.plain_error("Expected coordinates size to be equal to tensor size", at="tensorSize")
+    if strides and not sizes:
+        raise op.plain_error("Expected tensor_size to be present when lower_stride is provided", at="lowerStride")
+    if strides and strides != sizes - 1:
+        raise op.plain_error("Expected lower_stride size to be equal to one less than tensor size", at="lowerStride")
+    if bool(strides) != op.has("upperStride"):
+        message = "Expected lower_stride and upper_stride to be either both present or both absent"
+        raise op.plain_error(message, at="lowerStride" if strides else "upperStride")
+    if sizes and op.value("mode") != "tile":
+        raise op.plain_error("Only tile mode supports override address with dim and stride", at="mode")
+
+
 @rule(f"{_TENSOR}.reduce", f"{_TENSOR}.reduce.override")
 def _reduction_does_not_scatter(op: Shape) -> None:
     if op.value("mode") == "tile_scatter4":
@@ -88,23 +105,8 @@ def _store_coordinates(op: Shape) -> None:
     if op.value("mode") != "tile_scatter4":
         _check_rank(op, op.value("mode").removesuffix("_w"))
     elif len(op.types("coordinates")) != 5:
-        raise op.plain_error("Scatter4 mode expects 5 coordinates", at="coordinates")
-
-
-@rule(f"{_TENSOR}.global.shared.cta.override", f"{_TENSOR}.reduce.override")
-def _overridden_sizes_and_strides(op: Shape) -> None:
-    sizes, strides = len(op.types("tensorSize")), len(op.types("lowerStride"))
-    if (sizes or strides or op.has("upperStride")) and op.value("mode") != "tile":
-        raise op.plain_error("Only tile mode supports override address with dim and stride", at="mode")
-    if sizes and sizes != len(op.types("coordinates")):
-        raise op.plain_error("Expected coordinates size to be equal to tensor size", at="tensorSize")
-    if strides and not sizes:
-        raise op.plain_error("Expected tensor_size to be present when lower_stride is provided", at="lowerStride")
-    if sizes and strides != sizes - 1:
-        raise op.plain_error("Expected lower_stride size to be equal to one less than tensor size", at="lowerStride")
-    if bool(strides) != op.has("upperStride"):
-        message = "Expected lower_stride and upper_stride to be either both present or both absent"
-        raise op.plain_error(message, at="lowerStride" if strides else "upperStride")
+        mode = "Mode tile scatter4" if op.name.endswith("override") else "Scatter4 mode"
+        raise op.plain_error(f"{mode} expects 5 coordinates", at="coordinates")
 
 
 @rule("nvvm.tensormap.replace")
