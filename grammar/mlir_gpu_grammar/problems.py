@@ -58,19 +58,20 @@ class Problem(NamedTuple):
     code: Code
     message: str
     severity: Severity = Severity.ERROR
+    to_next_token: bool = False  # MLIR reports it at the token after the span, so it is shown as far as that
 
 
 class InvalidError(Exception):
     """Ends the parsing or checking of one statement."""
 
-    def __init__(self, span: Span, message: str, code: Code = Code.SYNTAX) -> None:
+    def __init__(self, span: Span, message: str, code: Code = Code.SYNTAX, to_next_token: bool = False) -> None:
         super().__init__(message)
-        self.problem = Problem(span, code, message)
+        self.problem = Problem(span, code, message, Severity.ERROR, to_next_token)
 
     def moved(self, offset: int, limit: int) -> InvalidError:
         """The same error, found in a piece of text that lies from `offset` to `limit` in a larger one."""
-        (start, end), code, message, _ = self.problem
-        return InvalidError((min(start + offset, limit), min(end + offset, limit)), message, code)
+        (start, end), code, message, _, to_next_token = self.problem
+        return InvalidError((min(start + offset, limit), min(end + offset, limit)), message, code, to_next_token)
 
 
 def contained(error: Exception, span: Span) -> Problem:

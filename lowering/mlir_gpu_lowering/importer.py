@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.document import tree
-from mlir_gpu_grammar.syntax.form import OpForm
 
 from .ir import Block, LoweringError, Op, Region, Value
 
@@ -55,15 +54,6 @@ class _Importer:
                 (argument, [value]) for argument, value in zip(old.arguments, new.arguments, strict=True)
             )
             new.ops = [self._op(op, labels) for op in old.operations]
-            owner = source.owner
-            if owner and owner.shape.spec and owner.shape.spec.implicit_terminator and not old.terminator:
-                new.ops.append(Op(_bare_form(owner, owner.shape.spec.implicit_terminator), [], owner))
+            if source.owner and (terminator := old.implied_terminator):
+                new.ops.append(Op(terminator, [], source.owner))
         return Region([new for _, new in pairs])
-
-
-def _bare_form(owner: tree.Operation, name: str) -> OpForm:
-    spec = owner.region.section.catalog.op(name)
-    assert spec
-    form = OpForm(name, spec)
-    form.operand_groups = dict.fromkeys(spec.operands, slice(0, 0))
-    return form

@@ -25,6 +25,14 @@ _PARAMETER_KINDS = {
     "DictionaryAttr": "attribute #dictionary",
     "FlatSymbolRefAttr": "attribute #flat symbol",
 }
+_TYPE_KINDS = {
+    **{f"{kind.title()}Type": kind for kind in ("integer", "index", "float", "complex", "function")},
+    **{f"{kind.title()}Type": kind for kind in ("shaped", "vector", "tensor")},
+    "RankedTensorType": "ranked tensor",
+    "BaseMemRefType": "memref",
+    "MemRefType": "ranked memref",
+    "UnrankedMemRefType": "unranked memref",
+}
 _NAMESPACE_DIALECTS = {"LLVM": "llvm", "NVVM": "nvvm", "ROCDL": "rocdl"}
 
 
@@ -43,12 +51,17 @@ def dialect_of(record: Record) -> str:
 
 class Definitions:
     def __init__(self, records: Records) -> None:
-        self.constraints: dict[str, Entry] = {}
+        self._constraints: dict[str, Entry] = {}
+        self._parsed_as: dict[str, Entry] = {}  # follows from the test, so it has no part in a constraint's name
         self._enums = {_cpp_name(enum, enum.className): enum for enum in records.of_class("EnumInfo")}
         self._values = {
             _cpp_name(value, value.cppClassName): value for value in records.of_class("AttrOrTypeDef") if value.mnemonic
         }
         self.translator = Translator({cpp: _sigil(value) + _name(value) for cpp, value in self._values.items()})
+
+    @property
+    def constraints(self) -> dict[str, Entry]:
+        return {name: entry | self._parsed_as.get(name, {}) for name, entry in self._constraints.items()}
 
     def enums(self, dialect: str) -> dict[str, Entry]:
         return {_enum_name(enum): _enum(enum) for enum in self._enums.values() if dialect_of(enum) == dialect}
@@ -60,7 +73,10 @@ class Definitions:
     def type_constraint(self, record: Record) -> str:
         builds = record.builderCall and self.translator.translate(record.builderCall)
         syntax = self._stripped_syntax(record.cppType)
-        return self._register(record, {"test": self._test(record), "builds": builds, "syntax": syntax})
+        name = self._register(record, {"test": self._test(record), "builds": builds, "syntax": syntax})
+        if kind := _TYPE_KINDS.get(without_namespace(record.cppType)):
+            self._parsed_as[name] = {"parsed_as": kind}
+        return name
 
     def attribute_constraint(self, record: Record) -> str:
         if record.is_a("EnumProp"):
@@ -113,9 +129,9 @@ class Definitions:
     def _register(self, record: Record, entry: Entry) -> str:
         entry = compact({"summary": one_line(record.summary or "")} | entry)
         name = record.record_name
-        if record.anonymous or self.constraints.get(name, entry) != entry:
+        if record.anonymous or self._constraints.get(name, entry) != entry:
             name = f"{record.classes[-1]}_{zlib.crc32(repr(entry).encode()):08x}"
-        self.constraints[name] = entry
+        self._constraints[name] = entry
         return name
 
     def _value(self, value: Record) -> Entry:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..ir.types import Type
+from ..ir.types import TOKEN, Type
 from .predicates import evaluate, scalar
 
 Entry = dict[str, Any]
@@ -21,12 +21,13 @@ class Constraint:
     test: str = "True"
     builds: str = ""  # the only type that passes
     syntax: str = ""  # how an op's custom form abbreviates the value
+    parsed_as: str = ""  # the kind of type that an op's custom form reads; any other is a syntax error
     type: str = ""  # the type that the custom form implies for a number
     enum: str = ""  # set for an enum that is stored as a plain integer
     keyword: str = ""  # wraps such an enum, as in `overflow<nsw>`
 
     def holds(self, subject: object) -> bool:
-        return bool(evaluate(self.test, subject))
+        return subject is not TOKEN if self.test == "True" else bool(evaluate(self.test, subject))
 
     @cached_property
     def only_type(self) -> Type | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -11,13 +12,14 @@ from ..problems import Code, Severity, Span
 from ..verify.nodes import Finding
 from .buffer import COLUMN_BITS, Buffer, Position, Range
 from .layout import Kind
-from .masking import masked_column
+from .masking import code_of, masked_column
 from .nesting import depths
 from .scanner import Statement, scan
 from .section import Section
 from .tree import Node, by_order
 
 _order = attrgetter("order")
+_FIRST_WORD = re.compile(r"\s*\S+")
 _SECTION_WIDE = (Kind.ALIAS, Kind.RESOURCES, Kind.SEPARATOR)
 
 
@@ -52,10 +54,9 @@ class Document:
         return sorted(map(self.diagnostic, self._findings()))
 
     def diagnostic(self, finding: Finding) -> Diagnostic:
-        node, (span, code, message, severity), in_location = finding
-        return Diagnostic(
-            self._location_range(node, span) if in_location else self.range_of(node, span), severity, code, message
-        )
+        node, (span, code, message, severity, to_next_token), in_location = finding
+        start, end = self._location_range(node, span) if in_location else self.range_of(node, span)
+        return Diagnostic(Range(start, self._past_line_break(end) if to_next_token else end), severity, code, message)
 
     # Positions
 
@@ -95,6 +96,15 @@ class Document:
                 return statement.position(offset, self.buffer)
             offset -= len(statement.text) + 1
         return node.tail.position(len(node.tail.text), self.buffer)
+
+    def _past_line_break(self, position: Position) -> Position:
+        """If only comments follow on its line, the end of the next word in the section."""
+        lines = self.buffer.lines
+        if not code_of(lines[position.line])[position.column :].strip():
+            for line in range(position.line + 1, self.lines_of(self.section_at(position)).stop):
+                if word := _FIRST_WORD.match(code_of(lines[line])):
+                    return Position(line, word.end())
+        return position
 
     def _location_range(self, node: Node, span: Span) -> Range:
         line, column = node.tail.position(len(node.tail.text), self.buffer)

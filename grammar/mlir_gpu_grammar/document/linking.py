@@ -10,7 +10,7 @@ from ..catalog import DIALECTS, dialect_of
 from ..syntax.cursor import REGION_MARK
 from ..syntax.statements import FOREIGN_DEFAULT
 from .readings import Readings
-from .tree import Block, Operation, Region, Scope, Value, by_order
+from .tree import Block, Definition, Operation, Region, Scope, Value, by_order
 
 
 def read(op: Operation, readings: Readings) -> None:
@@ -34,9 +34,18 @@ def link(node: Operation | Block, readings: Readings) -> None:
         insort(region.labelled, node, key=by_order)
     else:
         _link_operation(node, readings)
+    if node.shape and node.shape.claims:
+        link_claims(node)
     mentions = region.scope.mentions
     for name in node.names:
         mentions[name].append(node)
+
+
+def link_claims(node: Operation | Block | Definition) -> None:
+    assert node.shape
+    for claim in node.shape.claims:
+        rivals = node.region.section.claimants.setdefault(claim.name, [])
+        insort(rivals, node, key=lambda each: (not isinstance(each, Definition), each.head.order))
 
 
 def _link_operation(op: Operation, readings: Readings) -> None:
@@ -65,7 +74,8 @@ def _link_regions(op: Operation) -> list[Region]:
         region.entry.arguments = [Value(region.entry, op, binding, (type_,)) for binding, type_ in head.arguments]
         for argument in region.entry.arguments:
             argument.guessed = shape.opaque
-        ensured = head.arguments or op.has_trait("SingleBlock")
+        needs_none = op.has_trait("SingleBlock") and op.has_trait("NoTerminator")
+        ensured = head.arguments or needs_none or (shape.spec and shape.spec.implicit_terminator)
         region.entry_implied = bool(ensured and head.braces) and not shape.generic and not shape.opaque
         _define(region, region.entry.arguments)
         regions.append(region)
@@ -83,6 +93,8 @@ def unlink(nodes: Iterable[Operation | Block], kept: Region) -> None:
             mentioned.update(node.names)
         if node.region is kept:
             _unlink_item(node, kept)
+        for claim in node.shape.claims if node.shape else ():
+            _leave(section.claimants, claim.name, node)
         if isinstance(node, Operation):
             section.readings.count(node.reading, -1)
             for region in (*node.regions, *node.written_regions):

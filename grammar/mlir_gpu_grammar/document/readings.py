@@ -26,7 +26,7 @@ class Readings:
         ranked = list(dict.fromkeys([PREFERRED_VERSION, *reversed(VERSIONS)]))
         self.versions = [pinned] if pinned else ranked
         self.chosen = 0
-        self._environments = [Environment(catalog(version)) for version in self.versions]
+        self._environments = [Environment(catalog(version), bool(pinned)) for version in self.versions]
         self._misfits = [0] * len(self.versions)
         self._operations: TextCache[tuple[str, str], Reading] = TextCache()
         self._locations: TextCache[str, list[Problem]] = TextCache()

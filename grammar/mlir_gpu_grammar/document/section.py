@@ -30,6 +30,8 @@ class Section:
         self.aliases: dict[str, Definition] = {}
         self.symbol_users: dict[str, set[Operation]] = {}
         self.foreign_ops: dict[str, list[Operation]] = {}
+        self.claimants: dict[str, list[Item | Definition]] = {}  # aliases first, then in the order of the text
+        self.nonlocal_ops: set[Operation] = set()  # whose rules may look anywhere
         self._findings: dict[Node, list[Finding]] = {}  # by the node whose check found them
 
         nester = Nester(self.body, surplus=depths(statements)[1])
@@ -82,6 +84,10 @@ class Section:
             stale += self._touched_by_control_flow(region)
         if owner := region.owner:
             stale += (owner, *owner.ancestors())
+        self.nonlocal_ops = {op for op in self.nonlocal_ops if op.alive}
+        stale += self.nonlocal_ops
+        for name in {claim.name for node in gone + nester.nodes if node.shape for claim in node.shape.claims}:
+            stale += (node for node in self.claimants.get(name, ()) if isinstance(node, Item))
         for node in gone:
             self._findings.pop(node, None)
             for inner in (*node.regions, *node.written_regions) if isinstance(node, Operation) else ():
@@ -97,6 +103,7 @@ class Section:
         for alias, reading in zip(aliases, alias_readings, strict=True):
             alias.shape = reading.shapes[self.readings.chosen]
             self.aliases.setdefault(reading.shapes[0].name, alias)
+            linking.link_claims(alias)
         for definition in self.definitions:
             if definition.head.kind is Kind.RESOURCES:
                 definition.shape = read_resources(definition.head.text, self.readings.environment)
@@ -124,7 +131,10 @@ class Section:
         same_results = len(gone) == len(added) == 1 and _results(gone[0]) == _results(added[0])
         for name in {value.name for node in nearby for value in _values_in(node, region)}:
             for node in region.scope.mentioning(name):
-                if not same_results or (isinstance(node, Operation) and hooks.context_rule.all(node.name)):
+                looks_further = node in self._findings or (
+                    isinstance(node, Operation) and hooks.context_rule.all(node.name)
+                )
+                if not same_results or looks_further:
                     yield node
         for node in gone + added:
             if isinstance(node, Operation) and (symbol := node.shape.symbol) is not None:

@@ -12,6 +12,7 @@ from ..ir.attributes import SymbolRefAttr
 from ..ir.types import Type
 from ..problems import Code, InvalidError, Span
 from ..syntax.cursor import REGION_MARK
+from ..syntax.form import OpForm
 from ..syntax.shape import Binding, LabelShape, Parsed, Shape
 from .dominance import Dominators
 from .scanner import Statement
@@ -44,7 +45,7 @@ class NodeError(InvalidError):
     """Lets a rule on one op blame another, such as the terminator of its region."""
 
     def __init__(self, node: Node, error: InvalidError) -> None:
-        span, code, message, _ = error.problem
+        span, code, message, *_ = error.problem
         super().__init__(span, message, code)
         self.node = node
 
@@ -93,6 +94,17 @@ class Block(Node):
         """None also where the custom form leaves an empty `scf.yield` or the like implicit."""
         last = self.last
         return last if last and (last.shape.spec is None or last.shape.opaque or last.has_trait("Terminator")) else None
+
+    @property
+    def implied_terminator(self) -> OpForm | None:
+        """The empty `scf.yield` or the like that its owner's custom form leaves out."""
+        owner = self.region.owner
+        name = owner.shape.spec.implicit_terminator if owner and owner.shape.spec else ""
+        if not name or (self.last and self.last.has_trait("Terminator")):
+            return None
+        form = OpForm(name, self.region.section.catalog.op(name))
+        form.operand_groups = dict.fromkeys(form.spec.operands if form.spec else (), slice(0, 0))
+        return form
 
 
 class Operation(Node):

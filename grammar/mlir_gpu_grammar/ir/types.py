@@ -174,6 +174,7 @@ class ForeignType(Type):
 UNKNOWN = ForeignType("<unknown type>")  # of the values that broken and foreign ops define
 INDEX = IndexType()
 NONE = NoneType()
+TOKEN = TokenType()
 I1, I8, I16, I32, I64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))
 F16, BF16, F32, F64 = (FloatType(name) for name in ("f16", "bf16", "f32", "f64"))
 

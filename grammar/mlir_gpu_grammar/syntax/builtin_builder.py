@@ -15,9 +15,12 @@ from ..ir.interned import quoted
 from ..ir.llvm_types import PPC_FP128, ByteType, PointerType
 from ..problems import InvalidError
 from . import literals
+from .environment import Environment
 from .lexical import integer_value, string_value, symbol_value
 
 _NUMERIC = (t.IntegerType, t.IndexType, t.FloatType)
+_MEMORY_SPACES = (a.IntegerAttr, a.StringAttr, a.DictionaryAttr, a.DialectAttr, a.ForeignAttr)
+_MEMREF_ELEMENTS = ("amdgpu.ds_barrier_state", "gpu.mma_matrix")  # the dialects' types that it holds, from 2026-08
 _LAYOUTS = (a.AffineMapAttr, a.StridedLayoutAttr)
 
 
@@ -26,6 +29,11 @@ class Lexeme(NamedTuple):
     value: Any  # its text, or what a TYPE or ATTRIBUTE stands for
     start: int
     end: int
+    environment: Environment | None = None  # of a keyword, for the rules that differ between versions
+
+    def since(self, version: str) -> bool:
+        assert self.environment
+        return self.environment.since(version)
 
     def error(self, message: str) -> InvalidError:
         return InvalidError((self.start, self.end), message)
@@ -40,7 +48,7 @@ def _blaming(lexeme: Lexeme) -> Iterator[None]:
     try:
         yield
     except literals.LiteralError as error:
-        raise lexeme.error(str(error)) from None
+        raise InvalidError((lexeme.start, lexeme.end), str(error), to_next_token=error.late) from None
 
 
 @v_args(inline=True)
@@ -79,7 +87,7 @@ class Builder(Transformer[Any, Any]):
     def tensor(
         self, keyword: Lexeme, dimensions: tuple[Lexeme, ...], element: t.Type, encoding: a.Attribute | None = None
     ) -> t.Type:
-        if isinstance(element, t.TensorType | t.MemRefType | t.FunctionType | t.TupleType | t.NoneType):
+        if isinstance(element, t.TensorType | t.MemRefType | t.FunctionType | t.TupleType | t.NoneType | t.TokenType):
             raise keyword.error(f"invalid tensor element type: '{element}'")
         shape, ranked = _shape(dimensions)
         if encoding and not ranked:
@@ -87,8 +95,7 @@ class Builder(Transformer[Any, Any]):
         return t.TensorType(shape, element, ranked, encoding)
 
     def memref(self, keyword: Lexeme, dimensions: tuple[Lexeme, ...], element: t.Type, *extras: a.Attribute) -> t.Type:
-        allowed = (*_NUMERIC, t.ComplexType, t.VectorType, t.MemRefType, t.DialectType)
-        if not isinstance(element, allowed) and not element.foreign:
+        if not _fits_memref(element, keyword):
             raise keyword.error("invalid memref element type")
         shape, ranked = _shape(dimensions)
         layout = space = None
@@ -103,9 +110,7 @@ class Builder(Transformer[Any, Any]):
                 raise keyword.error("cannot have affine map for unranked memref type")
             else:
                 layout = _checked_layout(keyword, extra, len(shape))
-        if space and not isinstance(
-            space, a.IntegerAttr | a.StringAttr | a.DictionaryAttr | a.DialectAttr | a.ForeignAttr
-        ):
+        if space and not isinstance(space, _MEMORY_SPACES) and not keyword.since("2026-11"):
             raise keyword.error("unsupported memory space Attribute")
         default_space = isinstance(space, a.IntegerAttr) and not space.value
         return t.MemRefType(shape, element, ranked, layout, None if default_space else space)
@@ -158,6 +163,9 @@ class Builder(Transformer[Any, Any]):
             raise keyword.error(f"expected integer or float type, got: '{element}'")
         if element.width % 8 and element is not t.I1:
             raise keyword.error("element type bitwidth must be a multiple of 8")
+        for value in values if element is t.I1 else ():
+            if value.type != "BOOLEAN":
+                raise value.error("expected 'true' or 'false' values for i1 type")
         with _blaming(keyword._replace(end=values[-1].end) if values else keyword):
             return a.DenseArrayAttr(element, tuple(literals.element_value(value.value, element) for value in values))
 
@@ -169,6 +177,12 @@ class Builder(Transformer[Any, Any]):
             return reader.dense(shaped) if keyword.type == "DENSE" else reader.sparse(shaped)
 
     sparse = dense
+
+    def typed_dense(self, keyword: Lexeme, type_: t.Type, elements: a.Attribute) -> a.Attribute:
+        if type_.foreign:
+            return a.ForeignAttr(f"dense<{type_} : {elements}>")
+        with _blaming(keyword):
+            return literals.typed_dense(type_, elements)
 
     def resource(self, keyword: Lexeme, handle: Lexeme, type_: t.Type) -> a.Attribute:
         if not isinstance(type_, t.ShapedType):
@@ -185,8 +199,16 @@ class Builder(Transformer[Any, Any]):
         has_offset = parts and isinstance(parts[-1], tuple)
         return a.StridedLayoutAttr(parts[:-1], parts[-1][0]) if has_offset else a.StridedLayoutAttr(parts)
 
-    def distinct(self, number: Lexeme, value: a.Attribute = a.UNIT) -> a.Attribute:
-        return a.DistinctAttr(integer_value(number.value), value)
+    def distinct(self, keyword: Lexeme, id_: int, value: a.Attribute = a.UNIT) -> a.Attribute:
+        assert keyword.environment
+        conflict = "referenced attribute does not match previous definition: {}"
+        keyword.environment.claim(f"distinct[{id_}]", value, conflict)
+        return a.DistinctAttr(id_, value)
+
+    def distinct_id(self, number: Lexeme) -> int:
+        if integer_value(number.value) >> 64:
+            raise number.error("expected an unsigned 64-bit integer")
+        return integer_value(number.value)
 
     # Affine maps and sets. Expressions stay trees of lexemes until the names in them are known.
 
@@ -270,6 +292,13 @@ class _Inputs(NamedTuple):
                 f"non-affine expression: right operand of {operator.value} has to be either a constant or symbolic"
             )
         return affine.combine(operator.value, left, right)
+
+
+def _fits_memref(element: t.Type, keyword: Lexeme) -> bool:
+    if isinstance(element, t.DialectType) and not element.foreign:
+        return element.name in _MEMREF_ELEMENTS and keyword.since("2026-08")
+    builtin = isinstance(element, (*_NUMERIC, t.ComplexType, t.VectorType, t.MemRefType))
+    return builtin or element is PPC_FP128 or element.foreign
 
 
 def _size(dimension: Lexeme) -> int:

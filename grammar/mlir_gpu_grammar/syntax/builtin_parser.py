@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any, cast
 
 from lark import Lark, Token, UnexpectedToken
-from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from ..catalog.predicates import scalar
 from ..ir.floats import FLOAT_FORMATS
 from ..problems import InvalidError
 from .builtin_builder import Builder, Lexeme
-from .lexical import FLOAT, INTEGER, SCALAR, SPACE, STRING, SUFFIX, SYMBOL, WORD, bracket_end
+from .builtin_errors import explain
+from .environment import Environment
+from .lexical import FLOAT, INTEGER, SCALAR, SPACE, STRING, SUFFIX, SYMBOL, TYPE_FIRST, WORD, bracket_end
 
-Resolver = Callable[[int, int], Any]  # gives what the alias or dialect value between two offsets stands for
+# Gives what the alias or dialect value between two offsets of a text stands for.
+Resolver = Callable[[str, int, int, Environment], Any]
 
 _MAX_WIDTH = 2**24 - 1
 _TOKEN = re.compile(
@@ -27,13 +29,8 @@ _TOKEN = re.compile(
 )
 _DIMENSION = re.compile(r"([0-9]+|[?*]|\[\s*[0-9]+\s*\])\s*(x?)")
 _SCALAR = re.compile(SCALAR)
-_EXPECTED = {  # the first terminal here that the parser would take names what is missing
-    "BOOLEAN": "expected attribute value",
-    "TYPE": "expected non-function type",
-    "UNKNOWN": "expected location instance",
-    "QMARK": "expected a 64-bit signed integer or '?'",
-    "PAYLOAD": "expected '<'",
-}
+_TYPE_FIRST = re.compile(TYPE_FIRST)
+_LATER_SCALARS = {"token": "2026-08", "f8E5M3FNU": "2026-08"}  # with the version that brought each
 
 
 @cache
@@ -51,27 +48,40 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals} | {"false": "BOOLEAN"}
 
 
-def parse_builtin(text: str, start: str, resolve: Resolver) -> Any:
+def parse_builtin(text: str, start: str, environment: Environment, resolve: Resolver) -> Any:
     """Parse all of `text` as a "type" or an "attribute"."""
-    parser = _grammar()[0].parse_interactive(start=start)
-    lexeme = Lexeme("", "", 0, 0)
+    grammar, terminals = _grammar()
+    parser = grammar.parse_interactive(start=start)
+    read: list[Lexeme] = []
+    end = 0
     while True:
-        lexeme = _next_lexeme(text, lexeme.end, parser.choices(), resolve)
+        lexeme = _next_lexeme(text, end, parser.choices(), environment, resolve)
         try:
             result = parser.feed_token(cast(Token, lexeme))
         except UnexpectedToken:
-            raise lexeme.error(_explain(parser, lexeme)) from None
+            # MLIR reports behind the last good token, which may be on an earlier line.
+            first = end - 1 if end and ("\n" in text[end : lexeme.start] or not lexeme.value) else lexeme.start
+            raise InvalidError((first, lexeme.end), explain(read, lexeme, parser.accepts(), terminals)) from None
+        except InvalidError as error:
+            (first, _), code, message, _, to_next_token = error.problem
+            raise InvalidError((first, end), message, code, True) if to_next_token else error from None
         if lexeme.type == "$END":
             return result
+        read.append(lexeme)
+        end = lexeme.end
 
 
-def _next_lexeme(text: str, position: int, wanted: Container[str], resolve: Resolver) -> Lexeme:
+def _next_lexeme(
+    text: str, position: int, wanted: Container[str], environment: Environment, resolve: Resolver
+) -> Lexeme:
     start = cast(re.Match[str], SPACE.match(text, position)).end()
     if "DIMENSION" in wanted and (dimension := _DIMENSION.match(text, start)):
         if not dimension[2]:
             raise InvalidError(dimension.span(1), "expected 'x' in dimension list")
         return Lexeme("DIMENSION", dimension[1], start, dimension.end())
     if "PAYLOAD" in wanted and text.startswith("<", start):
+        if _TYPE_FIRST.match(text, start) and "LESSTHAN" in wanted and environment.since("2026-08"):
+            return Lexeme("LESSTHAN", "<", start, start + 1)
         end = bracket_end(text, start) or len(text)
         return Lexeme("PAYLOAD", text[start:end], start, end)
     match = cast(re.Match[str], _TOKEN.match(text, start))
@@ -79,10 +89,13 @@ def _next_lexeme(text: str, position: int, wanted: Container[str], resolve: Reso
     if kind in ("TYPE", "ATTRIBUTE") and kind in wanted:
         if text.startswith("<", end):
             end = bracket_end(text, end) or len(text)
-        return Lexeme(kind, resolve(start, end), start, end)
-    if kind == "ID" and "TYPE" in wanted and _SCALAR.match(token) and (token[0] != "f" or token in FLOAT_FORMATS):
+        return Lexeme(kind, resolve(text, start, end, environment), start, end)
+    if kind == "ID" and "TYPE" in wanted and _is_scalar(token, environment):
         if token[-1].isdigit() and "i" in token[:2] and (len(token) > 12 or int(token.partition("i")[2]) > _MAX_WIDTH):
-            raise InvalidError((start, end), f"integer bitwidth is limited to {_MAX_WIDTH} bits")
+            message = (
+                "invalid integer width" if len(token) > 12 else f"integer bitwidth is limited to {_MAX_WIDTH} bits"
+            )
+            raise InvalidError((start, end), message)
         return Lexeme("TYPE", scalar(token), start, end)
     terminals = _grammar()[1]
     if kind is None and len(token) == 2 and terminals[token] not in wanted:
@@ -90,22 +103,10 @@ def _next_lexeme(text: str, position: int, wanted: Container[str], resolve: Reso
     terminal = terminals.get(token) if kind in (None, "ID") else None
     if terminal not in wanted and kind:
         terminal = kind
-    return Lexeme(terminal or ("?" if token else "$END"), token, start, end)
+    return Lexeme(terminal or ("?" if token else "$END"), token, start, end, environment)
 
 
-def _explain(parser: InteractiveParser, found: Lexeme) -> str:
-    if found.value == '"':
-        return "expected '\"' in string literal"
-    accepted = parser.accepts()
-    for terminal, message in _EXPECTED.items():
-        if terminal in accepted:
-            return message
-    if "STRING" in accepted and "ID" in accepted:
-        return "expected attribute name"
-    if "INTEGER" in accepted:
-        return "expected affine expression" if "ID" in accepted else "expected constant integer or floating point value"
-    if "ID" in accepted:
-        return "expected bare identifier"
-    texts = [text for text, terminal in _grammar()[1].items() if terminal in accepted]
-    closers = [text for text in (",", ")", "]", "}", ">") if text in texts]
-    return "expected " + (" or ".join(f"'{text}'" for text in closers or texts) or "the end of the value")
+def _is_scalar(word: str, environment: Environment) -> bool:
+    if word in _LATER_SCALARS:
+        return environment.since(_LATER_SCALARS[word])
+    return bool(_SCALAR.match(word)) and (word[0] != "f" or word in FLOAT_FORMATS)

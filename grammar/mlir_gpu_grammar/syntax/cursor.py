@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
+from ..catalog.predicates import isa
 from ..catalog.specs import EnumSpec
 from ..ir.attributes import Attribute, DictionaryAttr
 from ..ir.types import NONE, FunctionType, Type
@@ -22,11 +23,18 @@ _STRING = re.compile(lexical.STRING)
 _SYMBOL = re.compile(lexical.SYMBOL)
 _INTEGER = re.compile(rf"(-?)\s*({lexical.INTEGER})(?!\.)")
 _ANY_TOKEN = re.compile(rf"{lexical.STRING}|[#!^@]?[\w$.]+|.", re.DOTALL)
-_TYPE_START = re.compile(rf"{lexical.SCALAR}|[(!]|(?:vector|tensor|memref|complex|tuple)(?![\w$.])")
+_TYPE_START = re.compile(rf"{lexical.SCALAR}|[(!]|(?:vector|tensor|memref|complex|tuple|token)(?![\w$.])")
 _ATTRIBUTE_START = re.compile(
     rf'[-\d"@#\[{{]|(?:true|false|unit|loc|dense|dense_resource|sparse|affine_map|affine_set|array|strided)(?![\w$.])'
     rf"|{_TYPE_START.pattern}"
 )
+_CLASS_NAMES = {  # the other kinds are interfaces, which MLIR does not name
+    **{kind: f"builtin.{kind}" for kind in ("integer", "index", "vector", "complex", "function")},
+    "ranked memref": "builtin.memref",
+    "unranked memref": "builtin.unranked_memref",
+    "ranked tensor": "builtin.tensor",
+}
+_NOTHING_FOUND = ("expected non-function type", "expected attribute value")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -54,14 +62,33 @@ class Cursor:
 
     def error(self, message: str, start: int | None = None, code: Code = Code.SYNTAX) -> InvalidError:
         """About the next token, or about all that was read from `start`."""
-        read_some = start is not None and start < self.token_end
-        return InvalidError((start or 0, self.token_end) if read_some else self.next_span(), message, code)
+        if start is not None and start < self.token_end:
+            return InvalidError((start, self.token_end), message, code)
+        return InvalidError(self.next_span(), self._token_fault() or message, code, to_next_token=self.at_end)
 
-    def missing(self, what: str) -> InvalidError:
+    def custom_error(self, message: str, start: int | None = None) -> InvalidError:
+        """As `emitError` in a dialect's own parser, which MLIR prefixes with the op's name if that reads an op."""
+        return self.error(self._prefixed(message), start)
+
+    def late_error(self, message: str, start: int) -> InvalidError:
+        """As `custom_error`, where MLIR has read on and reports at the next token, which may be on a later line."""
+        return InvalidError((start, self.token_end), self._prefixed(message), to_next_token=True)
+
+    def missing(self, what: str, to_next_token: bool = False) -> InvalidError:
         """MLIR puts such an error behind the last good token, so the span starts there if a line break follows."""
+        return self._between_tokens(f"expected {what}", to_next_token)
+
+    def _between_tokens(self, message: str, to_next_token: bool) -> InvalidError:
         start, end = self.next_span()
-        broken = "\n" in self.text[self.token_end : start]
-        return InvalidError((self.token_end - 1 if broken else start, end), f"expected {what}")
+        span = self.token_end - 1 if "\n" in self.text[self.token_end : start] else start, end
+        return InvalidError(span, self._token_fault() or message, to_next_token=to_next_token and self.at_end)
+
+    def _token_fault(self) -> str:
+        token = _ANY_TOKEN.match(self.text, self.position)
+        return lexical.token_fault(token[0]) if token else ""
+
+    def _prefixed(self, message: str) -> str:
+        return message
 
     # Tokens
 
@@ -83,7 +110,8 @@ class Cursor:
 
     def expect(self, token: str, where: str = "") -> None:
         if not self.accept(token):
-            raise self.missing(f"'{token}'{where}")
+            message, is_keyword = f"expected '{token}'{where}", token[0].isalpha()
+            raise self._between_tokens(self._prefixed(message) if is_keyword else message, is_keyword)
 
     def peek_keyword(self) -> str:
         word = _WORD.match(self.text, self.position)
@@ -98,7 +126,7 @@ class Cursor:
 
     def keyword(self) -> str:
         if not (word := self.optional_keyword()):
-            raise self.error("expected valid keyword")
+            raise self.custom_error("expected valid keyword")
         return word
 
     def optional_integer(self) -> int | None:
@@ -109,7 +137,7 @@ class Cursor:
 
     def integer(self) -> int:
         if (value := self.optional_integer()) is None:
-            raise self.error("expected integer value")
+            raise self.custom_error("expected integer value")
         return value
 
     def optional_string(self) -> str | None:
@@ -118,7 +146,7 @@ class Cursor:
 
     def string(self) -> str:
         if (value := self.optional_string()) is None:
-            raise self.error("expected string")
+            raise self.custom_error("expected string")
         return value
 
     def optional_symbol_name(self) -> str | None:
@@ -127,7 +155,7 @@ class Cursor:
 
     def symbol_name(self) -> str:
         if (name := self.optional_symbol_name()) is None:
-            raise self.error("expected valid '@'-identifier for symbol name")
+            raise self.custom_error("expected valid '@'-identifier for symbol name")
         return name
 
     def enum(self, enum: EnumSpec) -> Any:
@@ -142,10 +170,10 @@ class Cursor:
         start = self.position
         text = self.optional_keyword() or self.optional_string()
         if text is None:
-            raise self.error(f"expected keyword for {enum.summary}")
+            raise self.custom_error(f"expected keyword for {enum.summary}")
         keywords = tuple(map(str.strip, text.split(enum.separator.strip()))) if enum.separator else (text,)
         if not enum.cases.keys() >= set(keywords):
-            raise self.error(f"expected {enum.cpp_name} to be one of: {', '.join(enum.cases)}", start)
+            raise self.custom_error(f"expected {enum.cpp_name} to be one of: {', '.join(enum.cases)}", start)
         return keywords
 
     def separated(self, element: Callable[[], T]) -> list[T]:
@@ -175,11 +203,23 @@ class Cursor:
         self.expect(":")
         return self.type()
 
-    def function_type(self) -> FunctionType:
-        start = self.position
-        if not isinstance(type_ := self.type(), FunctionType):
-            raise self.error(f"invalid kind of type specified: expected builtin.function, but found '{type_}'", start)
+    def type_of_kind(self, kind: str) -> Type:
+        """`kind` is as in the catalog's `isa`."""
+        start, type_ = self.position, self.type()
+        if not type_.foreign and not isa(type_, kind):
+            raise self._wrong_kind(kind, type_, start)
         return type_
+
+    def function_type(self) -> FunctionType:
+        start, type_ = self.position, self.type()
+        if not isinstance(type_, FunctionType):
+            raise self._wrong_kind("function", type_, start)
+        return type_
+
+    def _wrong_kind(self, kind: str, found: Type, start: int) -> InvalidError:
+        name = kind[1:] if kind[0] == "!" else _CLASS_NAMES.get(kind)
+        detail = f": expected {name}, but found '{found}'" if name else ""
+        return self.custom_error(f"invalid kind of type specified{detail}", start)
 
     def optional_arrow_types(self) -> list[Type]:
         if not self.accept("->"):
@@ -208,11 +248,13 @@ class Cursor:
         def parse() -> Any:
             from .dialect_values import resolve  # which reads their parameters with a Cursor
 
-            return parse_builtin(text, start_rule, lambda first, last: resolve(text, first, last, environment))
+            return parse_builtin(text, start_rule, environment, resolve)
 
         try:
             value = environment.memoised((start_rule, text), len(text), parse)
         except InvalidError as error:
+            if error.problem.span[0] == 0 and error.problem.message in _NOTHING_FOUND:
+                raise self._between_tokens(error.problem.message, to_next_token=False) from None
             raise error.moved(self.position, end) from None
         self.advance(end)
         return value

@@ -18,6 +18,12 @@ from .lexical import SUFFIX, bracket_end
 from .parameters import syntax_of
 
 _HEAD = re.compile(rf"[!#]{SUFFIX}")
+_UNKNOWN = {
+    "#": "unknown attribute `{}` in dialect `{}`",
+    "!": "unknown  type `{}` in dialect `{}`",  # with MLIR's two spaces
+    "!gpu": "unknown gpu type: {}",
+    "!llvm": "unknown LLVM type: {}",
+}
 
 
 def resolve(text: str, start: int, end: int, environment: Environment) -> Any:
@@ -41,6 +47,8 @@ def _resolve(text: str, environment: Environment) -> Any:
         raise InvalidError(head.span(), "unbalanced '<' character in pretty dialect name")
     if dialect not in DIALECTS:
         return _opaque(sigil, text)
+    if dialect == "builtin":
+        raise InvalidError(head.span(), f"dialect 'builtin' provides no {_noun(sigil)} parsing hook")
     cursor = Cursor(text if dot else text[:-1], environment, len(dialect) + 2)
     value = parse_named(cursor, sigil, dialect)
     if not cursor.at_end:
@@ -54,7 +62,7 @@ def parse_named(cursor: Cursor, sigil: str, dialect: str) -> Any:
     mnemonic = cursor.keyword()
     spec = cursor.environment.value(f"{sigil}{dialect}.{mnemonic}")
     if spec is None:
-        raise cursor.error(f"unknown {_noun(sigil)} `{mnemonic}` in dialect `{dialect}`", start)
+        raise cursor.error(_UNKNOWN.get(sigil + dialect, _UNKNOWN[sigil]).format(mnemonic, dialect), start)
     return _parse_parameters(cursor, spec)
 
 
@@ -68,7 +76,7 @@ def parse_stripped(cursor: Cursor, name: str) -> Any:
     value = cursor.type() if name[0] == "!" else cursor.attribute()
     if not value.foreign and not isa(value, name):
         detail = f": expected {name[1:]}, but found '{value}'" if name[0] == "!" else ""
-        raise cursor.error(f"invalid kind of {_noun(name[0])} specified{detail}", start)
+        raise cursor.custom_error(f"invalid kind of {_noun(name[0])} specified{detail}", start)
     return value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..catalog import Catalog
 from ..catalog.specs import EnumSpec, OpSpec, ValueSpec
@@ -13,26 +13,36 @@ from ..problems import InvalidError
 from ..text_cache import TextCache
 
 R = TypeVar("R")
-Question = tuple[str, str]
+Question = tuple[str, Any]
 Answers = dict[Question, object]
 
 _VARIANTS_KEPT = 4  # of one text, such as one for each version
 _memo: TextCache[Hashable, list[tuple[Answers, Any]]] = TextCache()
 
 
+class Claim(NamedTuple):
+    """That a name has this one meaning in all of a section, as `distinct[1]` and a named struct have."""
+
+    name: str  # as it is written
+    meaning: Type | Attribute
+    conflict: str  # the message if it had another meaning before, with `{}` for that
+
+
 class Environment:
     """One MLIR version and one section's aliases. It notes each question that a parse asks of it."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, pinned: bool = False) -> None:
         self.aliases: dict[str, Type | Attribute] = {}
         self._asked: Answers = {}
-        self._sources: dict[str, Callable[[str], Any]] = {
+        self._sources: dict[str, Callable[[Any], Any]] = {
             "op": catalog.op,
             "value": catalog.value,
             "enum": catalog.enum,
             "since": catalog.since,
             "strict": catalog.strict,
             "alias": self.aliases.get,
+            "pinned": lambda _: pinned,
+            "claim": lambda _: None,
         }
 
     def op(self, name: str) -> OpSpec | None:
@@ -52,6 +62,17 @@ class Environment:
 
     def alias(self, name: str) -> Type | Attribute | None:
         return self._ask("alias", name)  # type: ignore[no-any-return]
+
+    def pinned(self) -> bool:
+        """Whether the user chose the version."""
+        return self._ask("pinned", "")  # type: ignore[no-any-return]
+
+    def claim(self, name: str, meaning: Type | Attribute, conflict: str) -> None:
+        """It is noted as a question, so that it reaches each statement that reuses this parse."""
+        self._ask("claim", Claim(name, meaning, conflict))
+
+    def claims_made(self) -> list[Claim]:
+        return [claim for source, claim in self._asked if source == "claim"]
 
     def aliases_asked(self) -> list[str]:
         """By the innermost `memoised` call so far."""
@@ -77,6 +98,6 @@ class Environment:
             raise result.moved(0, size)
         return result  # type: ignore[no-any-return]
 
-    def _ask(self, source: str, name: str) -> Any:
+    def _ask(self, source: str, name: Hashable) -> Any:
         answer = self._asked[source, name] = self._sources[source](name)
         return answer

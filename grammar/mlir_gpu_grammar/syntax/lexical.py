@@ -14,10 +14,21 @@ SYMBOL = rf"@(?:{WORD}|{STRING})"
 INTEGER = r"0x[0-9A-Fa-f]++|[0-9]++"
 FLOAT = r"[0-9]++\.[0-9]*+(?:[eE][-+]?[0-9]++)?"
 SCALAR = r"(?:[su]?i[0-9]+|index|none|b?f16|t?f32|f64|f80|f128|f[468]E\w+)(?![\w$.])"
+TYPE_FIRST = r"<\s*(?:tensor|vector|memref|!)"  # as in `dense<tensor<2xi8> : [1 : i8, 2 : i8]>`
 
 SPACE = re.compile(r"\s*+")
 _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|["\\nt]|)')
 _ESCAPES = {b'"': b'"', b"\\": b"\\", b"n": b"\n", b"t": b"\t"}
+_STRAY = frozenset("$&';\\`~")
+_FAULTS = {
+    '"': "expected '\"' in string literal",
+    ".": "expected three consecutive dots for an ellipsis",
+    "..": "expected three consecutive dots for an ellipsis",
+    "@": "@ identifier expected to start with letter or '_'",
+    "!": "invalid type identifier",
+    "#": "invalid attribute name",
+    "^": "invalid block name",
+}
 _NEXT_BRACKET = re.compile(rf'(?:[^-"<>()\[\]{{}}]++|->?|{STRING}|")*+(.?)', re.DOTALL)
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _TYPE_HEAD = re.compile(rf"{SCALAR}|(?:(?:vector|tensor|memref|complex|tuple)\s*|!{SUFFIX})(?P<body>(?=<))|!?{SUFFIX}")
@@ -25,8 +36,10 @@ _ARROW = re.compile(r"\s*->\s*")
 _COLON = re.compile(r"\s*:\s*")
 _ATTRIBUTE_HEAD = re.compile(
     rf"(?P<literal>-?\s*(?:{FLOAT}|{INTEGER})|{STRING})|{SYMBOL}(?:\s*::\s*{SYMBOL})*"
-    rf"|(?P<elements>(?:dense|sparse|dense_resource)\s*(?=<))|(?P<dialect>\#{SUFFIX})"
-    r"|(?P<bracketed>(?:array|affine_map|affine_set|strided)\s*(?=<)|loc\s*(?=\()|distinct\s*\[[^]]*\]\s*|(?=[\[{]))"
+    rf"|(?P<dialect>\#{SUFFIX})"
+    rf"|(?P<elements>(?!dense\s*{TYPE_FIRST})(?:dense|sparse|dense_resource)\s*(?=<))"
+    r"|(?P<bracketed>(?:array|dense|affine_map|affine_set|strided)\s*(?=<)|loc\s*(?=\()"
+    r"|distinct\s*(?:\[[^]]*\]\s*(?=<)|(?=\[))|(?=[\[{]))"
 )
 
 
@@ -52,6 +65,12 @@ def integer_value(digits: str) -> int:
         return int(digits, 16)
     # Python refuses to convert very long numbers, and none of those fits a type that anyone uses.
     return int(digits) if len(digits) < 4000 else 1 << 2**24
+
+
+def token_fault(text: str) -> str:
+    """What MLIR's lexer says of a sigil without a name, or of a character that starts no token."""
+    stray = text in _STRAY or (len(text) == 1 and not text.isascii())
+    return "unexpected character" if stray else _FAULTS.get(text, "")
 
 
 def bracket_end(text: str, start: int) -> int | None:

@@ -17,7 +17,9 @@ _NUMBER = re.compile(rf"-?\s*(?:{FLOAT}|{INTEGER})")
 
 
 class LiteralError(Exception):
-    pass
+    def __init__(self, message: str, late: bool = False) -> None:
+        super().__init__(message)
+        self.late = late  # MLIR reports it at the token after the attribute
 
 
 def is_float(literal: str) -> bool:
@@ -53,7 +55,7 @@ def number_attribute(literal: str, type_: t.Type | None) -> a.Attribute:
     if isinstance(type_, t.FloatType):
         return a.FloatAttr(type_, float_bits(literal, type_))
     if is_float(literal):
-        raise LiteralError("floating point value not valid for specified type")
+        raise LiteralError("floating point value not valid for specified type", late=True)
     if not isinstance(type_, t.IntegerType | t.IndexType):
         raise LiteralError("integer literal not valid for specified type")
     if literal[0] == "-" and _is_unsigned(type_):
@@ -71,7 +73,7 @@ def element_value(literal: Any, type_: t.Type) -> Any:
         return tuple(element_value(part, type_.element) for part in literal)
     if isinstance(type_, t.FloatType):
         if not _NUMBER.match(literal):
-            raise LiteralError("expected floating-point elements, but parsed " + literal)
+            raise LiteralError("expected floating point literal")
         return float_bits(literal, type_)
     if not isinstance(type_, t.IntegerType | t.IndexType):
         if literal[0] != '"':
@@ -101,6 +103,29 @@ def shaped_literal_type(type_: t.Type) -> t.ShapedType:
     return type_
 
 
+def typed_dense(type_: t.Type, elements: a.Attribute) -> a.DenseElementsAttr:
+    """`dense<type : elements>`, whose elements are whole attributes."""
+    if not isinstance(type_, t.ShapedType):
+        raise LiteralError("expected a shaped type for dense elements")
+    if not type_.static:
+        raise LiteralError("dense elements type must have static shape")
+    items = [elements]
+    for size in type_.shape if isinstance(elements, a.ArrayAttr) else ():
+        rows = [item.value if isinstance(item, a.ArrayAttr) else (item,) for item in items]
+        if wrong := [len(row) for row in rows if len(row) != size]:
+            raise LiteralError(f"expected {size} elements in dimension, got {wrong[0]}")
+        items = [item for row in rows for item in row]
+    return a.dense_attr(type_, [_stored(item, type_.element) for item in items])
+
+
+def _stored(attribute: a.Attribute, element: t.Type) -> Any:
+    if isinstance(element, t.ComplexType) and isinstance(attribute, a.ArrayAttr) and len(attribute.value) == 2:
+        return tuple(_stored(part, element.element) for part in attribute.value)
+    if not isinstance(attribute, a.IntegerAttr | a.FloatAttr) or attribute.type is not element:
+        raise LiteralError("incompatible attribute for element type")
+    return attribute.bits if isinstance(attribute, a.FloatAttr) else attribute.value
+
+
 class Payload:
     """The nested lists between the angle brackets of `dense` or `sparse`."""
 
@@ -127,6 +152,16 @@ class Payload:
         )
         _check_sparse(sparse)
         return sparse
+
+    def fault(self) -> str:
+        """What is wrong with its syntax, whatever its type."""
+        try:
+            while self._next != ">" and self._literal() and self._accept(","):
+                pass
+            self._expect(">")
+        except LiteralError as error:
+            return str(error)
+        return ""
 
     def _literal(self) -> tuple[tuple[int, ...] | None, list[Any]]:
         """The shape, which a lone element has none of, and the elements as text."""
@@ -182,6 +217,12 @@ def _dense(type_: t.ShapedType, shape: tuple[int, ...] | None, elements: list[An
         )
     if not elements and type_.element_count:
         raise LiteralError(f"parsed zero elements, but type ('{type_}') expected at least 1")
+    parts = (
+        sum(1 + isinstance(element, tuple) for element in elements) if isinstance(type_.element, t.ComplexType) else 0
+    )
+    if parts and parts != 2 * len(elements):
+        holder = type_.element if shape is None else type_
+        raise LiteralError(f"parsed {parts} elements, but type ('{holder}') expected {2 * len(elements)} elements")
     values = {literal: element_value(literal, type_.element) for literal in dict.fromkeys(elements)}
     return a.dense_attr(type_, [values[literal] for literal in elements])
 

@@ -247,8 +247,9 @@ class _Compiler:
         if node.kind != "variable":
             return Types(ALL_OPERANDS if node.kind == "operands" else ALL_RESULTS, "*")
         argument = (self._spec.operands | self._spec.results)[node.text]
-        stripped = "" if qualified or argument.arity else argument.constraint.syntax
-        return Types(node.text, "**" if argument.sizes else argument.arity, stripped)
+        if qualified or argument.arity:
+            return Types(node.text, "**" if argument.sizes else argument.arity)
+        return Types(node.text, "", argument.constraint.syntax, argument.constraint.parsed_as)
 
 
 @cache

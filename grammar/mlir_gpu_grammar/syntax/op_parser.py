@@ -58,7 +58,7 @@ class StatementParser(Cursor):
 
     def operand(self) -> Use:
         if self.position not in self.slots or not (found := self.match(_USE)):
-            raise self.missing("SSA operand")
+            raise self.missing("SSA operand", to_next_token=True)  # MLIR takes the next op's result for one
         return Use(self.slots[found.start()], int(found[1] or 0), found.span())
 
     def optional_operand(self) -> Use | None:
@@ -72,7 +72,9 @@ class StatementParser(Cursor):
         name = self.operand()
         if name.span[1] - name.span[0] > 1:
             raise InvalidError(name.span, "result number not allowed in argument list")
-        type_ = self.colon_type() if typed else UNKNOWN
+        if typed:
+            self.expect(":", " and type for SSA operand")
+        type_ = self.type() if typed else UNKNOWN
         dictionary = self.optional_dictionary() if attributes else None
         self.optional_location()
         return RegionArgument(name, type_, dictionary)
@@ -143,9 +145,8 @@ class OpParser(StatementParser):
         start = self.position
         self.set_attribute(name, string_attr(self.symbol_name()), start)
 
-    def custom_error(self, message: str, start: int | None = None) -> InvalidError:
-        """As `emitError` in an op's own parser, which MLIR prefixes with the op's name."""
-        return self.error(f"custom op '{self.shape.name}' {message}", start)
+    def _prefixed(self, message: str) -> str:
+        return message if self.shape.generic else f"custom op '{self.shape.name}' {message}"
 
     def attribute_dictionary(self, keyword: bool = False) -> None:
         if keyword and not self.accept("attributes"):

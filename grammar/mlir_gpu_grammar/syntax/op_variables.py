@@ -114,8 +114,9 @@ class Operands(Variable):
 
 
 class Types(Variable):
-    def __init__(self, name: str, arity: str, stripped: str = "") -> None:
+    def __init__(self, name: str, arity: str, stripped: str = "", kind: str = "") -> None:
         super().__init__(name, arity)
+        self._kind = kind
         self._stripped = stripped  # the dialect type whose `!dialect.mnemonic` may be left out
 
     def table(self, parser: OpParser) -> dict[str, Any]:
@@ -125,7 +126,9 @@ class Types(Variable):
         return parser.at_type()
 
     def parse_one(self, parser: OpParser) -> Any:
-        return parse_stripped(parser, self._stripped) if self._stripped and parser.peek("<") else parser.type()
+        if self._stripped and not parser.at_type():  # which is no text at all for a plain `!llvm.ptr`
+            return parse_stripped(parser, self._stripped)
+        return parser.type_of_kind(self._kind or self._stripped) if self._kind or self._stripped else parser.type()
 
     def items(self, printer: OpPrinter) -> Sequence[Any]:
         form = printer.form
@@ -188,8 +191,12 @@ class AttributeVariable(Variable):
         start = parser.position
         if self._unit:
             parser.set_attribute(self.name, UNIT)
-        elif self._declared.arity != "?" or self.begins_at(parser) or parser.peek_keyword() or parser.peek("#"):
+        elif self._declared.arity != "?" or self.begins_at(parser) or self._looks_written(parser):
             self.store(parser, self._parse_value(parser), start)
+
+    def _looks_written(self, parser: OpParser) -> bool:
+        quoted_keyword = parser.peek('"') and self._declared.constraint.syntax.startswith("#")
+        return bool(parser.peek_keyword()) or parser.peek("#") or quoted_keyword
 
     def _parse_value(self, parser: OpParser) -> Any:
         if not self._bare:

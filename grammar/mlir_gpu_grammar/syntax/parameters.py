@@ -138,7 +138,7 @@ class ParameterSyntax:
             case "string":
                 return cursor.string()
             case "dwarf":
-                return cursor.optional_keyword() or cursor.integer()
+                return cursor.attribute() if cursor.peek("#") else cursor.keyword()
         if "." in parameter.detail:
             return parse_stripped(cursor, parameter.detail)
         start = cursor.position

@@ -10,7 +10,7 @@ from ..catalog.specs import OpSpec
 from ..ir.attributes import ArrayAttr, Attribute, SymbolRefAttr
 from ..ir.types import Type
 from ..problems import Code, InvalidError, Problem, Severity, Span
-from .environment import Environment
+from .environment import Claim, Environment
 from .form import OpForm
 from .lexical import attribute_end
 
@@ -49,6 +49,7 @@ class Parsed:
         self.problems: list[Problem] = []
         self.aliases: list[str] = []  # which must be defined before the statement
         self.location_aliases: list[tuple[str, Span]] = []  # which may follow it
+        self.claims: list[Claim] = []
 
     @property
     def invalid(self) -> bool:
@@ -90,6 +91,12 @@ class Shape(OpForm, Parsed):
         """For rules on the op alone. Other code asks its section, since versions share shapes."""
         assert self.environment
         return self.environment.since(version)
+
+    @property
+    def pinned(self) -> bool:
+        """Whether the user chose the version. As `since`, this is for rules on the op alone."""
+        assert self.environment
+        return self.environment.pinned()
 
     def error(self, message: str, code: Code = Code.INVALID_OP, at: str | Span = "") -> InvalidError:
         """As MLIR's `emitOpError`. `at` names the operand or attribute at fault."""

@@ -29,6 +29,7 @@ _RESULTS = re.compile(rf"(?:{_RESULT.pattern}\s*[,=]?\s*)*")
 _NAME = re.compile(rf"{WORD}|{STRING}")
 _MENTION = re.compile(rf"{STRING}|(?P<use>%)(?:#(\d{{1,9}}))?|(?P<label>\^{SUFFIX})|(?P<region>\{{{REGION_MARK}\}})")
 _DEFINED_SYMBOL = re.compile(rf'[^@%{{<"=]*({SYMBOL})')
+_INTEGER_TYPE = re.compile(r"[su]?i\d+")  # the only word that MLIR never takes for an op's name
 _ALIAS = re.compile(rf"[#!]{SUFFIX}")
 
 
@@ -59,7 +60,7 @@ def read_location(text: str, environment: Environment) -> Parsed:
 def _read(key: tuple[str, str], text: str, environment: Environment, parse: Callable[[], P]) -> P:
     def parse_noting_aliases() -> P:
         parsed = parse()
-        parsed.aliases = environment.aliases_asked()
+        parsed.aliases, parsed.claims = environment.aliases_asked(), environment.claims_made()
         return parsed
 
     return environment.memoised(("statement", *key), len(text), parse_noting_aliases)
@@ -107,6 +108,8 @@ def _operation(text: str, default_dialect: str, environment: Environment) -> Sha
 def _parse_operation(parser: OpParser, default_dialect: str) -> bool:
     """False for an op whose syntax we do not know."""
     shape = parser.shape
+    if default_dialect == "builtin" and parser.match(_ALIAS):
+        raise parser.missing(f"'=' in {'type' if shape.text[0] == '!' else 'attribute'} alias definition")
     if shape.bindings:
         parser.separated(lambda: _parse_result_name(parser))
         parser.expect("=", " after SSA name")
@@ -135,8 +138,8 @@ def _parse_result_name(parser: OpParser) -> None:
 
 def _parse_custom(parser: OpParser, default_dialect: str) -> bool:
     shape, start = parser.shape, parser.position
-    written = parser.optional_keyword()
-    if not written:
+    written = parser.peek_keyword()
+    if not written or _INTEGER_TYPE.fullmatch(written) or not parser.accept(written):
         raise parser.missing("operation name in quotes")
     bare = "." not in written
     if bare and default_dialect == FOREIGN_DEFAULT:
@@ -189,6 +192,8 @@ def _parse_generic(parser: OpParser) -> None:
     shape.uses = parser.operands()
     parser.expect(")", " to end operand list")
     if parser.accept("["):
+        if shape.spec and not shape.has_trait("Terminator"):
+            raise parser.error("successors in non-terminator", parser.token_end - 1)
         shape.successors = parser.separated(parser.successor)
         parser.expect("]")
     if shape.spec or parser.peek("<{"):
@@ -214,7 +219,7 @@ def _parse_generic(parser: OpParser) -> None:
 def _check_end(parser: StatementParser, default_dialect: str = "") -> None:
     """Stray text is what MLIR would take for the next op. The statement before it stands."""
     parser.optional_location()
-    if word := parser.peek_keyword():
+    if (word := parser.peek_keyword()) and not _INTEGER_TYPE.fullmatch(word):
         if default_dialect == FOREIGN_DEFAULT and "\n" in parser.text[parser.token_end : parser.position]:
             return
         raise parser.error(_unknown_op(word, default_dialect.strip(FOREIGN_DEFAULT)), code=Code.UNKNOWN_OP)

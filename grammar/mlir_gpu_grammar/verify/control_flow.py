@@ -14,6 +14,8 @@ def check_block_end(block: Block) -> None:
     region, owner = block.region, block.region.owner
     if owner is None or not _needs_terminators(region) or (block is region.entry and not region.has_unlabelled_entry):
         return
+    if block.last is None and owner.has_trait("SingleBlock") and region.block_count == 1:
+        raise owner.error("expects a non-empty block", Code.TERMINATOR)
     if block.last is None:
         label = f" in {block.shape.label.label}" if block.shape else ""
         raise owner.plain_error(f"empty block: expect at least a terminator{label}", Code.TERMINATOR)
@@ -41,7 +43,7 @@ def check_position(op: Operation) -> None:
             raise op.error("must be the last operation in the parent block", Code.TERMINATOR)
     if not shape.spec or not shape.spec.parents:
         return
-    unknown_parent = parent.shape.spec is None if parent else op.region.section.is_excerpt
+    unknown_parent = parent.shape.spec is None and parent.shape.opaque if parent else op.region.section.is_excerpt
     if not unknown_parent and (parent is None or parent.name not in shape.spec.parents):
         which = "to be one of " * (len(shape.spec.parents) > 1)
         raise op.error(f"expects parent op {which}'{', '.join(shape.spec.parents)}'", Code.PARENT)
@@ -98,13 +100,12 @@ def check_regions(op: Operation) -> None:
         if first and first.arguments and op.has_trait("NoRegionArguments"):
             which = f" #{number}" * (len(op.regions) > 1)
             raise op.error(f"region{which} should have no arguments", Code.REGION)
-        last = first and first.terminator
-        if (
-            spec.implicit_terminator
-            and last
-            and last.shape.spec
-            and not last.shape.opaque
-            and last.name != spec.implicit_terminator
-        ):
-            message = f"expects regions to end with '{spec.implicit_terminator}', found '{last.name}'"
-            raise op.error(message, Code.TERMINATOR)
+
+
+def check_implicit_terminators(op: Operation) -> None:
+    """A custom form adds the terminator itself, unless another is there."""
+    wanted = op.shape.spec.implicit_terminator if op.shape.spec else ""
+    for region in op.regions if wanted else ():
+        last = region.first_block.terminator if region.first_block else None
+        if last and not last.shape.opaque and (last.shape.spec or op.shape.generic) and last.name != wanted:
+            raise op.error(f"expects regions to end with '{wanted}', found '{last.name}'", Code.TERMINATOR)

@@ -144,6 +144,8 @@ def _check_types(
         for at in range(start, stop):
             if not types[at].foreign and not argument.constraint.holds(types[at]):
                 summary = "variadic of " * (argument.arity == "*") + argument.constraint.summary
+                if "any type" in summary and op.since("2026-08"):
+                    summary = summary.replace("any type", "any non-token type")
                 span = op.uses[at].span if noun == "operand" else op.name_span
                 raise op.error(f"{noun} #{at} must be {summary}, but got '{types[at]}'", Code(noun), span)
 

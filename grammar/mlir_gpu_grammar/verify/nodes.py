@@ -1,7 +1,8 @@
 """All that is wrong with one node, given the tree around it.
 
 A node is checked again when it, its regions' contents, its block's end, the control flow of its region, or a value or
-symbol that it names changes. A check that looked at anything else would go stale.
+symbol that it names changes. A check that looked at anything else would go stale, unless its op has the trait
+`Nonlocal`, which has it checked again after every edit.
 """
 
 from __future__ import annotations
@@ -11,9 +12,10 @@ from typing import NamedTuple, TypeVar
 
 from .. import hooks
 from ..document.tree import Block, Definition, Node, NodeError, Operation
+from ..ir.types import TOKEN
 from ..problems import Code, Problem, contained
 from ..syntax.shape import AliasShape, Parsed
-from .control_flow import check_block_end, check_position, check_regions, check_successors
+from .control_flow import check_block_end, check_implicit_terminators, check_position, check_regions, check_successors
 from .symbols import check_symbol
 from .values import check_uses, redefinitions
 
@@ -31,7 +33,7 @@ def check_node(node: Operation | Block) -> list[Finding]:
 
 
 def check_definition(node: Definition) -> list[Finding]:
-    shape, problems = node.shape, list(node.shape.problems)
+    shape, problems = node.shape, [*node.shape.problems, *_conflicts(node, node.shape)]
     if node.region.owner:
         problems.append(Problem((0, 1), Code.SYNTAX, "expected operation name in quotes"))
     elif isinstance(shape, AliasShape) and node.region.section.aliases[shape.name] is not node:
@@ -44,11 +46,15 @@ def check_definition(node: Definition) -> list[Finding]:
 
 def _check_operation(op: Operation) -> Iterator[Finding]:
     shape = op.shape
+    if "%" in op.names and (nameless := _nameless_value(op)):
+        yield nameless
+        return
     if op.unclosed:
         end = len(op.text)
+        yield from (Finding(op, problem) for problem in shape.problems if problem.span[0] < len(op.head.text) - 1)
         yield Finding(op, Problem((end - 1, end), Code.SYNTAX, "expected '}' to close this region"))
         return
-    if shape.problems or shape.aliases or shape.location_aliases:
+    if shape.problems or shape.aliases or shape.location_aliases or shape.claims:
         yield from _check_text(op, shape)
     if op.tail.location:
         for problem in op.region.section.readings.location_problems(op.tail.location):
@@ -57,13 +63,22 @@ def _check_operation(op: Operation) -> Iterator[Finding]:
         yield Finding(op, Problem(value.binding.span, Code.REDEFINITION, f"redefinition of SSA value '{value.name}'"))
     if shape.opaque:
         return
-    for problem in check_uses(op):
-        yield Finding(op, problem)
+    for node, problem in check_uses(op):
+        yield Finding(node, problem)
     if shape.successors:
         for error in check_successors(op):
             yield _finding(op, error)
     if finding := _first_error(op, _check_in_context):
         yield finding
+
+
+def _nameless_value(op: Operation) -> Finding | None:
+    """A lone `%`. In a foreign op or attribute it may be an operator."""
+    shape = op.shape
+    arguments = [binding for head in shape.regions for binding, _ in head.arguments]
+    mentions = (*shape.bindings, *shape.uses, *arguments) if shape.spec or shape.generic else shape.bindings
+    spans = [each.span for each in mentions if op.names[each.slot] == "%"]
+    return Finding(op, Problem(min(spans), Code.SYNTAX, "invalid SSA name")) if spans else None
 
 
 def _check_in_context(op: Operation) -> None:
@@ -74,7 +89,11 @@ def _check_in_context(op: Operation) -> None:
         if op.regions:
             check_regions(op)
         for rule in hooks.context_rule.all(op.name):
+            if op.has_trait("Nonlocal"):
+                op.region.section.nonlocal_ops.add(op)
             rule(op)
+        if op.regions:
+            check_implicit_terminators(op)
 
 
 def _check_block(block: Block) -> Iterator[Finding]:
@@ -91,19 +110,46 @@ def _check_block(block: Block) -> Iterator[Finding]:
             yield Finding(block, Problem(span, Code.REDEFINITION, f"redefinition of block '{label}'"))
         elif block is region.first_block and region.entry.arguments and not owner.shape.opaque:
             yield Finding(block, Problem(span, Code.SYNTAX, "invalid block name in region with named arguments"))
+    yield from _token_arguments(block)
     if finding := _first_error(block, check_block_end):
         yield finding
 
 
+def _token_arguments(block: Block) -> Iterator[Finding]:
+    owner = block.region.owner
+    for number, value in enumerate(block.arguments):
+        if value.types[0] is not TOKEN:
+            continue
+        if block is not block.region.first_block:
+            message = f"token block argument #{number} is only allowed in a region entry block"
+        elif owner and owner.shape.spec:
+            message = (
+                f"token entry block argument #{number} requires the parent operation to have the TokenProducerTrait"
+            )
+        else:
+            continue
+        yield Finding(value.written_in, Problem(value.binding.span, Code.REGION, message))
+
+
 def _check_text(node: Node, parsed: Parsed) -> Iterator[Finding]:
     section = node.region.section
-    for problem in parsed.problems + section.readings.location_alias_problems(parsed):
+    for problem in (*parsed.problems, *section.readings.location_alias_problems(parsed), *_conflicts(node, parsed)):
         yield Finding(node, problem)
     for name in parsed.aliases:
         if name in section.aliases and section.aliases[name].head.order > node.head.order:
             start = max(0, parsed.text.find(name))
             message = f"undefined symbol alias id '{name[1:]}'"
             yield Finding(node, Problem((start, start + len(name)), Code.UNDEFINED_ALIAS, message))
+
+
+def _conflicts(node: Node, parsed: Parsed) -> Iterator[Problem]:
+    for name, meaning, conflict in parsed.claims:
+        first = node.region.section.claimants[name][0].shape
+        assert first
+        earlier = next(claim.meaning for claim in first.claims if claim.name == name)
+        if earlier is not meaning and not earlier.foreign and not meaning.foreign:
+            start = max(0, parsed.text.find(name))
+            yield Problem((start, start + len(name)), Code.REDEFINITION, conflict.format(earlier))
 
 
 def _first_error(node: N, check: Callable[[N], None]) -> Finding | None:

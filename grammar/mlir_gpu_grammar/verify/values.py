@@ -5,27 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..document.linking import defined_by
-from ..document.tree import Block, Operation, Value
-from ..ir.types import differ
+from ..document.tree import Block, Node, Operation, Value, by_order
+from ..ir.types import Type, differ
 from ..problems import Code, InvalidError, Problem
 from ..syntax.shape import Use
 
 
-def check_uses(op: Operation) -> Iterator[Problem]:
+def check_uses(op: Operation) -> Iterator[tuple[Node, Problem]]:
+    """Each problem with the node that it is shown on."""
     shape, names, resolve = op.shape, op.names, op.region.resolve
     for number, use in enumerate(shape.uses):
-        value = resolve(names[use.slot])
+        visible = resolve(names[use.slot])
+        value = visible or _defined_later(op, names[use.slot])
         if value is None:
-            yield _undefined(op, number, use)
-        elif value.guessed:
+            yield op, Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{names[use.slot]}'")
+        elif value is visible and value.guessed:
             continue
         elif use.result >= len(value.types):
-            yield Problem(use.span, Code.UNDEFINED_VALUE, "reference to invalid result number")
-        elif differ(expected := shape.operand_types[number], actual := value.types[use.result]):
-            message = f"use of value '{value.name}' expects different type than prior uses: '{expected}' vs '{actual}'"
-            yield Problem(use.span, Code.TYPE_MISMATCH, message)
-        elif obstacle := obstacle_to(op, value):
-            yield _unavailable(op, number, use, obstacle).problem
+            yield op, Problem(use.span, Code.UNDEFINED_VALUE, "reference to invalid result number")
+        elif differ(shape.operand_types[number], value.types[use.result]):
+            yield _mismatch(op, use, shape.operand_types[number], value)
+        elif obstacle := obstacle_to(op, value) if visible else Code.DOMINANCE:
+            yield op, _unavailable(op, number, use, obstacle).problem
 
 
 def dominance_in_doubt(op: Operation) -> bool:
@@ -57,12 +58,23 @@ def redefinitions(node: Operation | Block) -> Iterator[Value]:
                 break
 
 
-def _undefined(op: Operation, number: int, use: Use) -> Problem:
-    name = op.names[use.slot]
+def _defined_later(op: Operation, name: str) -> Value | None:
+    """MLIR binds a use to the next definition of its name, even in a region that the use is not in."""
     later = (node for node in op.region.scope.mentions.get(name, ()) if node.head.order > op.head.order)
-    if any(value.name == name for node in later for value in defined_by(node)):
-        return _unavailable(op, number, use, Code.DOMINANCE).problem  # it is in a region that this op is not in
-    return Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{name}'")
+    values = (value for node in sorted(later, key=by_order) for value in defined_by(node))
+    return next((value for value in values if value.name == name), None)
+
+
+def _mismatch(op: Operation, use: Use, expected: Type, value: Value) -> tuple[Node, Problem]:
+    """As in MLIR, the fault lies with whichever of the two is read last. Results are read after their op."""
+    actual, owner = value.types[use.result], value.owner
+    if owner.tail.order < op.head.order:
+        message = f"use of value '{value.name}' expects different type than prior uses: '{expected}' vs '{actual}'"
+        return op, Problem(use.span, Code.TYPE_MISMATCH, message)
+    message = (
+        f"definition of SSA value '{value.name}#{use.result}' has type '{actual}', but it was used as '{expected}'"
+    )
+    return value.written_in, Problem(value.binding.span, Code.TYPE_MISMATCH, message)
 
 
 def _unavailable(op: Operation, number: int, use: Use, obstacle: Code) -> InvalidError:

@@ -1,0 +1,1 @@
+"""Ops with their regions, and whole files, as text."""
