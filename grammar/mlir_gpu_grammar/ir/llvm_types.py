@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .interned import joined, quoted
+from .interned import joined, quoted, to_bytes
 from .types import FloatType, IntegerType, TokenType, Type, VectorType
 
 
@@ -75,6 +75,11 @@ class TargetType(LLVMType):
     name: str
     parameters: tuple[Type | int, ...] = ()
 
+    @property
+    def is_spirv(self) -> bool:
+        """Only these have a zero and can be globals."""
+        return self.name.startswith("spirv.")
+
     def body(self) -> str:
         parameters = (_nested(part) if isinstance(part, Type) else part for part in self.parameters)
         return f"target<{joined([quoted(self.name), *parameters])}>"
@@ -90,6 +95,7 @@ class ByteType(LLVMType):
 KEYWORDS = ("void", "token", "label", "metadata", "ppc_fp128", "x86_amx")
 VOID, TOKEN, LABEL, METADATA, PPC_FP128, X86_AMX = map(KeywordType, KEYWORDS)
 POINTER = PointerType()
+VALUELESS = (VOID, TOKEN, TokenType(), LABEL, METADATA)  # nothing in memory has one of these types
 _FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
 
 
@@ -123,11 +129,15 @@ def is_loadable(type_: Type) -> bool:
     if isinstance(type_, StructType):
         return not type_.opaque
     if isinstance(type_, TargetType):
-        return type_.name.startswith("spirv.") or type_.name == "aarch64.svcount"
-    return is_llvm_outer(type_) and type_ not in (VOID, TOKEN, LABEL, METADATA) and not isinstance(type_, _UNSIZED)
+        return type_.is_spirv or type_.name == "aarch64.svcount"
+    return is_llvm_outer(type_) and type_ not in VALUELESS and not isinstance(type_, LLVMFunctionType)
 
 
-_UNSIZED = (LLVMFunctionType, TokenType)
+def holds_string(type_: Type, text: str) -> bool:
+    """Whether it is an array of exactly that many bytes."""
+    if not isinstance(type_, ArrayType) or not isinstance(type_.element, IntegerType):
+        return False
+    return type_.element.width == 8 and type_.size == len(to_bytes(text))
 
 
 def _is_signless(type_: Type) -> bool:

@@ -60,8 +60,10 @@ def _parse_call(parser: OpParser) -> None:
             parser.keyword_attribute(name)
     start = parser.position
     if not (pointer := parser.optional_operand()):
-        parser.set_attribute("callee", SymbolRefAttr((parser.symbol_name(),)), start)
-    parser.set_operands("callee_operands", [pointer, *parser.delimited("(", parser.operand)])
+        if not isinstance(callee := parser.attribute(), SymbolRefAttr):
+            raise parser.custom_error("invalid kind of attribute specified", start)
+        parser.set_attribute("callee", callee, start)
+    parser.set_operands("callee_operands", [pointer, *parser.delimited("(", parser.operand, " in operand list")])
     for keyword, name in zip(("to", "unwind"), parser.spec.successors, strict=False):
         parser.expect(keyword)
         successor, operands, types = branches.parse_destination(parser)
@@ -69,7 +71,8 @@ def _parse_call(parser: OpParser) -> None:
         parser.set_operands(f"{name}Operands", operands, types)
     if parser.accept("vararg"):
         parser.expect("(")
-        parser.set_attribute("var_callee_type", TypeAttr(parser.type()))
+        start = parser.position
+        parser.set_attribute("var_callee_type", TypeAttr(parser.type()), start)
         parser.expect(")")
     _parse_tail(parser, "callee_operands", indirect=bool(pointer))
 
@@ -84,7 +87,15 @@ def _parse_intrinsic_call(parser: OpParser) -> None:
 
 def _parse_tail(parser: OpParser, arguments: str, indirect: bool) -> None:
     """From the operand bundles to the signature."""
+    start = parser.position
     if bundles := _Bundles.parse(parser):
+        for operands, types in zip(*bundles[:2], strict=True):
+            if len(operands) != len(types):
+                raise parser.custom_error(
+                    f"expected {len(operands)} types for operand bundle operands for operand bundle #0, "  # always 0
+                    f"but actually got {len(types)}",
+                    start,
+                )
         parser.set_nested_operands("op_bundle_operands", bundles[0])
         parser.typed["op_bundle_operands"] = [type_ for types in bundles[1] for type_ in types]
         parser.set_attribute("op_bundle_tags", bundles[2])
@@ -95,7 +106,7 @@ def _parse_tail(parser: OpParser, arguments: str, indirect: bool) -> None:
         raise parser.custom_error("expected indirect call to have 2 trailing types", start)
     if not parser.peek("("):
         expected = "trailing function type" if indirect else "direct call to have 1 trailing types"
-        raise parser.custom_error(f"expected {expected}")
+        raise parser.custom_error(f"expected '(': expected {expected}")
     signature = functions.parse_signature(parser, allow_names=False)
     if len(signature.results) > 1:
         raise parser.custom_error("expected function with 0 or 1 result", start)

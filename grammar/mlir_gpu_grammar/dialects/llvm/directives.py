@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ...catalog.predicates import booleans_like
 from ...hooks import directive
 from ...ir.attributes import DenseArrayAttr, DenseElementsAttr, IntegerAttr, StringAttr
 from ...ir.interned import joined, quoted
-from ...ir.llvm_types import ArrayType, StructType, is_llvm_outer, is_llvm_vector
-from ...ir.types import I32, I64, NONE, UNKNOWN, Type, VectorType
-from ...problems import Code
+from ...ir.llvm_types import ArrayType, PointerType, StructType, is_llvm_compatible, is_llvm_vector
+from ...ir.types import I32, I64, NONE, UNKNOWN, FunctionType, Type, VectorType
 from ...syntax.op_parser import OpParser
 from ...syntax.op_printer import OpPrinter
 from ...syntax.shape import Use
@@ -21,7 +21,7 @@ DYNAMIC_INDEX = -(2**31)  # marks the place of an operand among a GEP's constant
 
 def type_at(container: Type, position: Sequence[int]) -> Type | str:
     """The type of an aggregate's element, or why there is none."""
-    if not container.foreign and not is_llvm_outer(container):
+    if not is_llvm_compatible(container):
         return f"expected LLVM IR Dialect type, got '{container}'"
     for index in position:
         if not isinstance(container, ArrayType | StructType):
@@ -37,7 +37,7 @@ class _ElementType:
     @staticmethod
     def parse(parser: OpParser, container: Type, position: DenseArrayAttr) -> tuple[Type]:
         if isinstance(element := type_at(container, position.value), str):
-            raise parser.shape.plain_error(f"custom op '{parser.shape.name}' {element}", Code.SYNTAX, "position")
+            raise parser.late_error(element, parser.shape.span_of("position")[0])
         return (element,)
 
     @staticmethod
@@ -52,7 +52,7 @@ class _ShuffleType:
         if operand.foreign:
             return (UNKNOWN,)
         if not isinstance(operand, VectorType) or not is_llvm_vector(operand):
-            raise parser.custom_error("expected an LLVM compatible vector type")
+            raise parser.late_error("expected an LLVM compatible vector type", parser.shape.name_span[0])
         return (VectorType((len(mask.value),), operand.element, True, operand.scalable),)
 
     print = _ElementType.print
@@ -86,6 +86,41 @@ class _Predicate:
     @staticmethod
     def print(printer: OpPrinter, _predicate: IntegerAttr) -> str:
         return quoted(printer.form.value("predicate"))
+
+
+@directive("llvm.ComparedType")
+class _ComparedType:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[Type, Type]:
+        start = parser.position
+        if not is_llvm_compatible(type_ := parser.type()):
+            raise parser.custom_error("expected LLVM dialect-compatible type", start)
+        return type_, UNKNOWN if type_.foreign else booleans_like(type_)
+
+    @staticmethod
+    def print(_printer: OpPrinter, compared: Type, _result: Type) -> str:
+        return compared.text
+
+
+@directive("llvm.AllocaType")
+class _AllocaType:
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[Type, Type]:
+        start, type_, attributes = parser.position, parser.type(), parser.shape.attributes
+        if alignment := attributes.get("alignment"):
+            if not isinstance(alignment, IntegerAttr):
+                raise parser.custom_error("expected integer alignment", parser.shape.name_span[0])
+            if not alignment.value:
+                del attributes["alignment"]
+        if not isinstance(type_, FunctionType) or (len(type_.inputs), len(type_.results)) != (1, 1):
+            raise parser.custom_error("expected trailing function type with one argument and one result", start)
+        if not isinstance(type_.results[0], PointerType) and not type_.results[0].foreign:
+            del attributes["elem_type"]  # so that the message is MLIR's, which keeps it only for a pointer
+        return type_.inputs[0], type_.results[0]
+
+    @staticmethod
+    def print(_printer: OpPrinter, size: Type, result: Type) -> str:
+        return FunctionType((size,), (result,)).text
 
 
 @directive("llvm.SwitchOpCases")

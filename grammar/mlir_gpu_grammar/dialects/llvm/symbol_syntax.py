@@ -85,7 +85,8 @@ def _parse_function(parser: OpParser) -> None:
         raise parser.custom_error(f"{failure} zero or one function result", start)
     for types, what in ((signature.inputs, "arguments"), (signature.results, "results")):
         if not all(map(is_llvm_compatible, types)):
-            raise parser.custom_error(f"{failure} LLVM type for function {what}", start)
+            culprit = f"'{types[0]}'" if what == "results" else ""
+            raise parser.custom_error(f"{failure} LLVM type for function {what}{culprit}", start)
     type_ = LLVMFunctionType(next(iter(signature.results), VOID), signature.inputs, signature.variadic)
     parser.set_attribute("function_type", TypeAttr(type_))
     if parser.accept("vscale_range"):
@@ -140,10 +141,10 @@ def _parse_alias(parser: OpParser) -> None:
 
 def _parse_type_and_initializer(parser: OpParser, attribute: str) -> None:
     parser.expect(":")
-    types = parser.types()
+    start, types = parser.position, parser.types()
     if len(types) > 1:
         raise parser.custom_error("expected zero or one type", parser.shape.name_span[0])
-    parser.set_attribute(attribute, TypeAttr(types[0]))
+    parser.set_attribute(attribute, TypeAttr(types[0]), start)
     if parser.at_region():
         parser.regions["initializer"] = [parser.region()]
 

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import ContextVar
 
 from ...hooks import value_parser
 from ...ir import llvm_types as llvm
-from ...ir.interned import quoted
 from ...ir.types import Type
 from ...syntax.cursor import Cursor
 from ...syntax.dialect_values import parse_named
 
-_NEVER_NESTED = (llvm.VOID, llvm.LABEL, llvm.METADATA, llvm.TOKEN)
+_BYTE_WIDTH_LIMIT = 2**23
+_enclosing_structs = ContextVar[tuple[str | None, ...]]("enclosing_structs", default=())  # their names
 
 
 def _nested(cursor: Cursor) -> Type:
-    if cursor.at_type():
+    is_own_token = cursor.peek("token") and cursor.environment.value("!llvm.token")  # later ones use the builtin
+    if cursor.at_type() and not is_own_token:
         return cursor.type()
-    if (keyword := cursor.peek_keyword()) and not cursor.environment.value(f"!llvm.{keyword}"):
-        raise cursor.error(f"unknown LLVM type: {keyword}")
     return parse_named(cursor, "!", "llvm")  # type: ignore[no-any-return]
 
 
 def _element(cursor: Cursor, complaint: str) -> Type:
     start = cursor.position
     element = _nested(cursor)
-    if element in _NEVER_NESTED or isinstance(element, llvm.LLVMFunctionType):
+    if element in llvm.VALUELESS or isinstance(element, llvm.LLVMFunctionType):
         raise cursor.error(f"{complaint}: '{element}'", start)
     return element
 
@@ -53,7 +53,7 @@ def _pointer(cursor: Cursor) -> Type:
 @value_parser("!llvm.array")
 def _array(cursor: Cursor) -> Type:
     cursor.expect("<")
-    size = cursor.integer()
+    size = cursor.integer() % 2**64
     cursor.expect("x")
     element = _element(cursor, "invalid array element type")
     cursor.expect(">")
@@ -63,11 +63,11 @@ def _array(cursor: Cursor) -> Type:
 @value_parser("!llvm.struct")
 def _struct(cursor: Cursor) -> Type:
     cursor.expect("<")
-    start = cursor.position
+    start, enclosing = cursor.position, _enclosing_structs.get()
     name = cursor.optional_string()
     if name is not None:
         if cursor.accept(">"):
-            if quoted(name) not in cursor.text[:start]:
+            if name not in enclosing:
                 raise cursor.error("struct without a body only allowed in a recursive struct", start)
             return llvm.StructReference(name)
         cursor.expect(",")
@@ -76,10 +76,27 @@ def _struct(cursor: Cursor) -> Type:
             raise cursor.error("only identified structs can be opaque", start)
         cursor.expect(">")
         return llvm.StructType((), False, name, True)
-    packed = cursor.accept("packed")
-    fields = cursor.delimited("(", lambda: _element(cursor, "invalid LLVM structure element type"))
+    if name is not None and name in enclosing:
+        raise cursor.error("identifier already used for an enclosing struct", start)
+    packed, outside = cursor.accept("packed"), _enclosing_structs.set((*enclosing, name))
+    try:
+        fields = cursor.delimited("(", lambda: _element(cursor, "invalid LLVM structure element type"))
+    finally:
+        _enclosing_structs.reset(outside)
     cursor.expect(">")
     return llvm.StructType(tuple(fields), packed, name)
+
+
+@value_parser("!llvm.byte")
+def _byte(cursor: Cursor) -> Type:
+    cursor.expect("<")
+    start, width = cursor.position, cursor.integer()
+    if width <= 0:
+        raise cursor.error("bitwidth must be greater than 0", start)
+    if width >= _BYTE_WIDTH_LIMIT:
+        raise cursor.error(f"bitwidth must be less than {_BYTE_WIDTH_LIMIT}, but got {width}", start)
+    cursor.expect(">")
+    return llvm.ByteType(width)
 
 
 @value_parser("!llvm.func")
@@ -94,7 +111,8 @@ def _function(cursor: Cursor) -> Type:
     if None in inputs[:-1]:
         raise cursor.error("expected ')'", start)
     for type_ in inputs:
-        if type_ is llvm.VOID or isinstance(type_, llvm.LLVMFunctionType):
+        opaque = isinstance(type_, llvm.StructType) and type_.opaque and cursor.environment.since("2026-08")
+        if opaque or type_ is llvm.VOID or isinstance(type_, llvm.LLVMFunctionType):
             raise cursor.error(f"invalid function argument type: '{type_}'", start)
     cursor.expect(">")
     return llvm.LLVMFunctionType(result, tuple(filter(None, inputs)), None in inputs)
@@ -106,6 +124,8 @@ def _target(cursor: Cursor) -> Type:
     name, parameters = cursor.string(), list[Type | int]()
     while cursor.accept(","):
         number = cursor.optional_integer()
+        if number is None and parameters and isinstance(parameters[-1], int):
+            raise cursor.error("failed to parse parameter list for target extension type")
         parameters.append(_nested(cursor) if number is None else number)
     cursor.expect(">")
     return llvm.TargetType(name, tuple(parameters))
