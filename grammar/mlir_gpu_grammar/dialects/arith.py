@@ -19,7 +19,7 @@ from ..syntax.shape import Shape
 def _parse_select(parser: OpParser) -> None:
     start, operands = parser.position, parser.operands()
     if len(operands) != 3:
-        raise parser.custom_error("expected 3 operands", start) if operands else parser.error("expected SSA operand")
+        raise parser.custom_error("expected 3 operands", start) if operands else parser.error("expected operand")
     parser.attribute_dictionary()
     first = parser.colon_type()
     condition, result = (first, parser.type()) if parser.accept(",") else (I1, first)

@@ -22,7 +22,7 @@ from ...syntax.op_printer import OpPrinter
 from ...syntax.parameters import enum_attribute, enum_of
 from ...syntax.shape import Shape
 from .dimensions import Extent, extents, vector
-from .reductions import combines
+from .reductions import check_written_kind, combines
 
 _ITERATOR = "#vector.iterator_type"
 
@@ -48,6 +48,7 @@ def _parse(parser: OpParser) -> None:
         parser.set_attribute(name, value)
         parser.shape.attribute_spans[name] = span
     _read_iterator_types(parser, span)
+    check_written_kind(parser.shape)
     if len(operands) == 5:
         raise parser.shape.error("expected 3 operands, but found 5", Code.OPERAND)
     if len(operands) != 3:
@@ -100,29 +101,42 @@ def _contract(op: Shape) -> None:
     left, right = indexed_extents(op, 0), indexed_extents(op, 1)
     iterators: dict[AffineExpr, str] = {Dimension(at): each.value for at, each in enumerate(op.value("iterator_types"))}
     contracted = {each for each in left.keys() & right.keys() if iterators[each] == "reduction"}
+    for at, each in enumerate(iterators):
+        if iterators[each] == "reduction" and each not in contracted and op.since("2026-11"):
+            raise op.error(f"reduction dim at index {at} must appear in both LHS and RHS", at="indexing_maps")
     if not contracted:
         raise op.error("expected at least one contracting dimension pair", Code.ATTRIBUTE, "iterator_types")
     if unequal := {each for each in left.keys() & right.keys() if left[each].size != right[each].size}:
         noun = "contracting" if unequal & contracted else "batch"
         raise op.error(f"invalid {noun} dimension map", Code.TYPE_MISMATCH, "rhs")
-    known, result = right | left, op.result_types[0]
-    shaped = known.keys() > contracted
-    if any(isinstance(type_, VectorType) != shaped for type_ in (result, op.type("acc"))):
-        raise op.error("invalid accumulator/result vector shape", Code.TYPE_MISMATCH, "acc")
-    if isinstance(result, VectorType):
-        if known.keys() != iterators.keys():
-            raise op.error("expected all dimensions to be either a LHS or a RHS dimension", at="indexing_maps")
-        sizes = tuple(known[each].size for each in op.value("indexing_maps")[2].results)
-        expected = VectorType(sizes, result.element, True, result.scalable)
-        if result is not expected or op.type("acc") is not expected:
-            message = f"invalid accumulator/result vector shape, expected: '{expected}'"
-            raise op.error(message, Code.TYPE_MISMATCH, "acc")
+    known = right | left
+    if problem := _wrong_result(op, known, reduces_all=known.keys() == contracted):
+        raise op.error(problem, Code.TYPE_MISMATCH, "acc")
     if not combines(op):
         raise op.error("unsupported contraction type", Code.ATTRIBUTE, "kind")
     if known.keys() != iterators.keys():
         maps = op.value("indexing_maps")
         whole = AffineMapAttr(len(iterators), 0, tuple(each for map_ in maps for each in map_.results))
         raise op.error(f"invalid indexing maps are non-invertible: ({whole.body()})", at="indexing_maps")
+
+
+def _wrong_result(op: Shape, known: dict[AffineExpr, Extent], reduces_all: bool) -> str:
+    result, accumulator, invalid = op.result_types[0], op.type("acc"), "invalid accumulator/result vector shape"
+    if result is not accumulator and op.since("2026-11"):
+        return "expected same accumulator and result type"
+    if reduces_all:
+        if not isinstance(result, VectorType) and not isinstance(accumulator, VectorType):
+            return ""
+        if not op.since("2026-11"):
+            return invalid
+        return "expected scalar or 0-D vector result when there are no batch or free dimensions" * bool(extents(result))
+    if not isinstance(result, VectorType) or not isinstance(accumulator, VectorType):
+        return invalid
+    if len(known) != len(op.value("iterator_types")):
+        return "expected all dimensions to be either a LHS or a RHS dimension"
+    sizes = tuple(known[each].size for each in op.value("indexing_maps")[2].results)
+    expected = VectorType(sizes, result.element, True, result.scalable)
+    return "" if result is accumulator is expected else f"{invalid}, expected: '{expected}'"
 
 
 def _check_maps(op: Shape) -> None:

@@ -22,7 +22,10 @@ directive("vector.DynamicIndexList")(DynamicIndexList)
 def _whole_vector(parser: OpParser, name: str, type_: Type) -> VectorType:
     constraint = (parser.spec.operands | parser.spec.results)[name].constraint
     if not isinstance(type_, VectorType) or not constraint.holds(type_):
-        message = f"custom op '{parser.shape.name}' '{name}' must be {constraint.summary}, but got '{type_}'"
+        summary = constraint.summary
+        if parser.environment.since("2026-08"):
+            summary = summary.replace("any type", "any non-token type")
+        message = f"custom op '{parser.shape.name}' '{name}' must be {summary}, but got '{type_}'"
         raise parser.shape.plain_error(message, Code.OPERAND)
     return type_
 
@@ -187,6 +190,8 @@ def _scalable_position(op: Shape) -> None:
 @result_types("vector.shuffle")
 def _shuffled(op: OpForm) -> list[Type]:
     if not isinstance(first := op.type("v1"), VectorType):
+        if isinstance(op, Shape) and not first.foreign and op.since("2026-08"):
+            raise op.plain_error("expected vector type", Code.OPERAND, "v1")
         return [UNKNOWN]
     return [vector_of([Extent(max(1, len(op.value("mask") or ()))), *extents(first)[1:]], first.element)]
 

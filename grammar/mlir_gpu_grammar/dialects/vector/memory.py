@@ -41,10 +41,14 @@ def _check_forward_strides(op: Shape) -> None:
         raise op.error("memref strides must be non-negative", Code.OPERAND, "base")
 
 
-def _check_unit_stride(op: Shape) -> None:
-    layout = strides_of(base) if isinstance(base := base_of(op), MemRefType) else None
-    if not layout or layout.strides[-1:] not in ((), (1,)):
+def _check_contiguous(op: Shape, since: str) -> None:
+    """A vector of more than one element needs its elements side by side in memory."""
+    base, moved = base_of(op), moved_vector(op)[1]
+    layout = strides_of(base) if isinstance(base, MemRefType) else None
+    contiguous = layout is not None and layout.strides[-1:] in ((), (1,))
+    if not contiguous and (moved.scalable or moved.element_count != 1) and op.since(since):
         raise op.error("most minor memref dim must have unit stride", Code.OPERAND, "base")
+    _check_forward_strides(op)
 
 
 def _check_same_shape(op: Shape, other: str, noun: str) -> None:
@@ -61,9 +65,7 @@ def _check_pass_through(op: Shape) -> None:
 @rule("vector.load", "vector.store")
 def _plain(op: Shape) -> None:
     base, (name, moved), loads = base_of(op), moved_vector(op), op.name == "vector.load"
-    if moved.scalable or moved.element_count != 1:
-        _check_unit_stride(op)
-    _check_forward_strides(op)
+    _check_contiguous(op, since="22")
     if base.rank < moved.rank:
         side, what = ("destination", "result vector") if loads else ("source", "vector to store")
         raise op.error(f"{side} memref has lower rank than the {what}", Code.TYPE_MISMATCH, "base")
@@ -77,7 +79,7 @@ def _plain(op: Shape) -> None:
 
 @rule("vector.maskedload", "vector.maskedstore")
 def _masked(op: Shape) -> None:
-    _check_forward_strides(op)
+    _check_contiguous(op, since="2026-08")
     _check_element(op)
     check_index_count(op)
     _check_same_shape(op, "mask", "shape")
@@ -101,6 +103,7 @@ def _indexed(op: Shape) -> None:
 
 @rule("vector.expandload", "vector.compressstore")
 def _packed(op: Shape) -> None:
+    _check_contiguous(op, since="2026-08")
     _check_element(op)
     check_index_count(op)
     (name, moved), mask = moved_vector(op), vector(op, "mask")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...catalog.predicates import isa
 from ...hooks import op_parser, op_printer, rule
 from ...ir.interned import joined
-from ...ir.types import UNKNOWN, Type, VectorType, element_of
+from ...ir.types import UNKNOWN, Type, VectorType
 from ...problems import Code
 from ...syntax.op_parser import OpParser
 from ...syntax.op_printer import OpPrinter
@@ -15,10 +15,18 @@ from .dimensions import extents, vector, vector_of, vector_or_scalar
 
 def combines(op: Shape) -> bool:
     """Whether the op's `kind` is defined for the elements of its result."""
-    kind, element = op.value("kind"), element_of(op.result_types[0])
+    kind, result = op.value("kind"), op.result_types[0]
+    element = result.element if isinstance(result, VectorType) else result
     if kind in ("add", "mul"):
         return isa(element, "integer", "index", "float")
     return isa(element, "float") if kind.endswith("f") else isa(element, "integer", "index")
+
+
+def check_written_kind(op: Shape) -> None:
+    """Hand-written syntax has its own message for a `kind` that is something else."""
+    if (kind := op.attributes.get("kind")) and not kind.foreign and not isa(kind, "#vector.kind"):
+        message = "expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')"
+        raise op.error(message, Code.ATTRIBUTE, "kind")
 
 
 @rule("vector.reduction")
@@ -69,6 +77,7 @@ def _parse_outer_product(parser: OpParser) -> None:
     right = parser.type()
     if len(operands) < 2:
         raise parser.shape.plain_error("custom op 'vector.outerproduct' expected at least 2 operands", Code.OPERAND)
+    check_written_kind(parser.shape)
     result: Type = UNKNOWN
     if isinstance(left, VectorType) and not right.foreign:
         result = vector_of(extents(left)[:1] + extents(right)[:1], left.element)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from ...hooks import rule
+from ...hooks import directive, rule
 from ...ir.attributes import StridedLayoutAttr
+from ...ir.interned import joined
 from ...ir.layouts import row_major_strides, strides_of
-from ...ir.types import MemRefType, VectorType, element_of
+from ...ir.types import MemRefType, Type, VectorType, element_of
 from ...problems import Code
+from ...syntax.op_parser import OpParser
 from ...syntax.shape import Shape
 from .dimensions import Extent, extents, minor_bits, vector, vector_of
 
@@ -96,14 +98,30 @@ def _interleave(op: Shape) -> None:
         raise op.error("failed to verify that type of 'result' is double the width of the inputs", Code.TYPE_MISMATCH)
 
 
+@directive("vector.SameType")
+class _SameType:
+    """In place of a relation, which would be checked before the rule's other conditions and not after them."""
+
+    @staticmethod
+    def parse(_parser: OpParser, type_: Type) -> tuple[Type]:
+        return (type_,)
+
+    @staticmethod
+    def print(*_: object) -> str:
+        return ""
+
+
 @rule("vector.deinterleave")
 def _deinterleave(op: Shape) -> None:
-    source, even = vector(op, "source"), op.result_types[0]
+    assert op.spec
+    source, (even, odd) = vector(op, "source"), op.result_types
     *leading, last = extents(source)
     if last.size % 2:
         failed = "the trailing dimension of the source vector has an even number of elements"
     elif even is not vector_of([*leading, last._replace(size=last.size // 2)], source.element):
         failed = "the trailing dimension of the results is half the width of source trailing dimension"
+    elif odd is not even:
+        failed = f"all of {{{joined(op.spec.results)}}} have same type"
     else:
         return
     raise op.error(f"failed to verify that {failed}", Code.TYPE_MISMATCH, "source")

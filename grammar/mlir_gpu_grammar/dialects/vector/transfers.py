@@ -80,6 +80,9 @@ def _add_implied(parser: OpParser, base: Type, moved: Type, span: Span) -> None:
             message = "expected a custom permutation_map when rank(source) != rank(destination)"
             raise _syntax_error(parser, span, message)
         attributes["permutation_map"] = _minor_identity(base.rank, rank)
+    for name, kind in (("in_bounds", ArrayAttr), ("permutation_map", AffineMapAttr)):
+        if name in attributes and not attributes[name].foreign and not isinstance(attributes[name], kind):
+            raise parser.shape.error(f"requires attribute '{name}'", Code.ATTRIBUTE, name)
     permutation = attributes["permutation_map"]
     results = len(permutation.results) if isinstance(permutation, AffineMapAttr) else 0
     attributes.setdefault("in_bounds", ArrayAttr((FALSE,) * results))
@@ -111,25 +114,24 @@ def _print(printer: OpPrinter) -> str:
 @rule(_READ, _WRITE)
 def _transfer(op: Shape) -> None:
     base, permutation = base_of(op), op.value("permutation_map")
-    if op.name == _WRITE:
-        _check_written_tensor(op, base)
-    if not base.ranked or isinstance(base, VectorType):
-        raise op.error("requires source to be a memref or ranked tensor type", Code.OPERAND, "base")
-    check_index_count(op)
+    if base.ranked:
+        check_index_count(op)
     if op.name == _WRITE and Constant(0) in permutation.results:
         raise op.error("should not have broadcast dimensions", Code.ATTRIBUTE, "permutation_map")
     if op.has("masked"):
         raise op.error("masked attribute has been removed. Use in_bounds instead.", Code.ATTRIBUTE, "masked")
+    if not base.ranked or isinstance(base, VectorType):
+        raise op.error("requires source to be a memref or ranked tensor type", Code.OPERAND, "base")
     _check_elements(op, base, permutation)
     _check_inputs(op, base, permutation)
     if op.name == _READ:
         _check_padding(op, base.element)
     _check_projection(op, permutation)
+    if op.name == _WRITE:
+        _check_written_tensor(op, base)
 
 
 def _check_written_tensor(op: Shape, base: ShapedType) -> None:
-    if isinstance(base, VectorType):
-        raise op.error("expected that operand #1 is a tensor or a memref", Code.OPERAND, "base")
     if len(op.result_types) != (tensors := int(isinstance(base, TensorType))):
         raise op.error(
             f"expected the number of tensor results ({len(op.result_types)}) to be equal to the number of output "
