@@ -13,6 +13,7 @@ from ...syntax.cursor import Cursor
 from .op_names import names_of_ops
 
 _CHIP = re.compile(r"...(\d{1,9})")
+_WELL_FORMED_CHIP = re.compile(r"sm_\d{1,9}[af]?")
 _REQUIREMENT = re.compile(r"SM([af]?)<([\d, ]+)>")
 _OLDEST_CHIP = 20
 
@@ -23,7 +24,7 @@ class Chip(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> Chip | None:
-        """Like MLIR, this does not look at the `sm_`."""
+        """Like MLIR before 2026-11, this does not look at the `sm_`."""
         found = _CHIP.match(name)
         return cls(int(found[1]), name[-1] if name[-1] in "af" else "") if found else None
 
@@ -53,17 +54,19 @@ def _target(target: DialectAttr, cursor: Cursor) -> None:
         raise cursor.error("All the elements in the `link` array must be strings.")
 
 
-def _chips_to_verify(module: Operation) -> Iterator[tuple[str, Chip]]:
+def _chips_to_verify(module: Operation) -> Iterator[str]:
     for target in module.shape.value("targets") or ():
-        wanted = isinstance(target, DialectAttr) and target.name == "nvvm.target" and target["verifyTarget"]
-        if wanted and (chip := Chip.named(target["chip"])):
-            yield target["chip"], chip
+        if isinstance(target, DialectAttr) and target.name == "nvvm.target" and target["verifyTarget"]:
+            yield target["chip"]
 
 
 @context_rule("gpu.module")
-def _chips_are_not_too_old(module: Operation) -> None:
-    if any(chip.number < _OLDEST_CHIP for _, chip in _chips_to_verify(module)):
-        raise module.plain_error(f"Minimum NVVM target SM version is sm_{_OLDEST_CHIP}", at="targets")
+def _chips_exist(module: Operation) -> None:
+    for name in _chips_to_verify(module):
+        if module.since("2026-11") and not _WELL_FORMED_CHIP.fullmatch(name):
+            raise module.plain_error(f'invalid NVVM target chip "{name}", expected sm_<version>[a|f]', at="targets")
+        if (chip := Chip.named(name)) and chip.number < _OLDEST_CHIP:
+            raise module.plain_error(f"Minimum NVVM target SM version is sm_{_OLDEST_CHIP}", at="targets")
 
 
 @context_rule(*names_of_ops(lambda entry: entry.get("chips")))
@@ -72,6 +75,6 @@ def _exists_on_the_target(op: Operation) -> None:
     if not (op.shape.spec and (chips := op.shape.spec.chips)):
         return
     for module in (each for each in op.ancestors() if each.name == "gpu.module" and each.shape.sound):
-        for name, chip in _chips_to_verify(module):
-            if chip.number >= _OLDEST_CHIP and not chip.meets(chips):
+        for name in _chips_to_verify(module):
+            if (chip := Chip.named(name)) and chip.number >= _OLDEST_CHIP and not chip.meets(chips):
                 raise op.error(f"is not supported on {name}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...hooks import rule
 from ...ir.llvm_types import StructType
-from ...ir.types import I1, I32, Type
+from ...ir.types import I1, I32, IntegerType, Type
 from ...problems import Code
 from ...syntax.shape import Shape
 from .op_names import names_of_ops
@@ -36,11 +36,20 @@ def _shuffle_result(op: Shape) -> None:
 
 @rule("nvvm.match.sync")
 def _match_result(op: Shape) -> None:
-    if op.value("kind") == "all" and _fields(op.type("res")) != (I32, I1):
+    widths = [field.width if isinstance(field, IntegerType) else 0 for field in _fields(op.type("res")) or ()]
+    if op.value("kind") == "all" and widths != [32, 1]:
         message = "match.sync 'all' returns a two element struct with first element as i32 and second element as i1"
         raise op.error(message, Code.RESULT, "kind")
     if op.value("kind") == "any" and op.type("res") is not I32:
         raise op.error("match.sync 'any' returns an i32", Code.RESULT, "kind")
+
+
+@rule("nvvm.shfl.sync", "nvvm.match.sync")
+def _pair_is_a_plain_struct(op: Shape) -> None:
+    inferred, found = StructType((op.type("val") if op.name == "nvvm.shfl.sync" else I32, I1)), op.type("res")
+    if isinstance(found, StructType) and found is not inferred and op.since("2026-08"):
+        message = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{found}'"
+        raise op.error(message, Code.RESULT)
 
 
 @rule("nvvm.vote.sync")
