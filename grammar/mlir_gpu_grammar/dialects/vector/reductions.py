@@ -92,7 +92,10 @@ def _parse_outer_product(parser: OpParser) -> None:
 
 @op_printer("vector.outerproduct")
 def _print_outer_product(printer: OpPrinter) -> str:
-    return f" {joined(printer.operands)}{printer.attribute_dictionary()} : {joined(printer.form.operand_types[:2])}"
+    form, dictionary = printer.form, printer.attribute_dictionary()
+    if form.has("acc") and not dictionary:  # with an accumulator, even the default kind is shown
+        dictionary = f" {{kind = #vector.kind<{form.value('kind')}>}}"
+    return f" {joined(printer.operands)}{dictionary} : {joined(form.operand_types[:2])}"
 
 
 @rule("vector.outerproduct")
