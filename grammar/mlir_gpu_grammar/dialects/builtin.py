@@ -8,7 +8,7 @@ from ..syntax.shape import Shape
 @rule("builtin.module")
 def _attributes_have_a_dialect(op: Shape) -> None:
     for name in op.attributes:
-        if "." not in name and name not in ("sym_name", "sym_visibility"):
+        if "." not in name and op.spec and name not in op.spec.attributes:
             message = f"can only contain attributes with dialect-prefixed names, found: '{name}'"
             raise op.error(message, Code.ATTRIBUTE, name)
 

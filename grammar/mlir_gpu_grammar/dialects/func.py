@@ -9,6 +9,8 @@ from ..syntax.op_parser import OpParser
 from ..syntax.op_printer import OpPrinter
 from . import functions
 
+_IN_SIGNATURE = ("sym_visibility", "sym_name", "function_type")
+
 rule("func.func")(functions.check_signature_attributes)
 context_rule("func.func")(functions.check_entry_block)
 
@@ -20,11 +22,24 @@ def _parse_func(parser: OpParser) -> None:
     parser.symbol_attribute()
     signature = functions.parse_signature(parser)
     parser.set_attribute("function_type", TypeAttr(FunctionType(signature.inputs, signature.results)))
-    parser.attribute_dictionary(keyword=True)
+    _parse_other_attributes(parser)
     start = parser.position
     functions.parse_body(parser, signature.arguments)
     if "body" in parser.regions and parser.regions["body"][0].written is None and not signature.arguments:
         raise parser.custom_error("expected non-empty function body", start)
+
+
+def _parse_other_attributes(parser: OpParser) -> None:
+    start, attributes = parser.position, parser.shape.attributes
+    written = {name: attributes.pop(name, None) for name in _IN_SIGNATURE}
+    parser.attribute_dictionary(keyword=True)
+    for name, value in written.items():
+        if name in attributes:
+            message = (
+                f"'{name}' is an inferred attribute and should not be specified in the explicit attribute dictionary"
+            )
+            raise parser.custom_error(message, start)
+        parser.set_attribute(name, value)
 
 
 @op_printer("func.func")
@@ -40,10 +55,13 @@ def _declaration_is_not_public(op: Operation) -> None:
         raise op.error("symbol declaration cannot have public visibility")
 
 
-@context_rule("func.return")
+@context_rule("func.return", "llvm.return")
 def _return_matches_function(op: Operation) -> None:
+    """From 2026-08 a function checks whatever returns from it."""
+    if op.name != "func.return" and not op.since("2026-08"):
+        return
     function = op.parent
-    if not function or not function.shape.sound:
+    if not function or function.name != "func.func" or not function.shape.sound:
         return
     name, results, given = function.shape.symbol, function.shape.value("function_type").results, op.shape.operand_types
     if len(given) != len(results):
@@ -67,8 +85,7 @@ def _call_matches_callee(op: Operation) -> None:
     if callee.name != "func.func":
         raise op.error(message, Code.UNDEFINED_SYMBOL, "callee")
     type_ = callee.shape.value("function_type")
-    if len(type_.inputs) != len(call.operand_types):
-        raise op.error("incorrect number of operands for callee", Code.OPERAND)
+    _check_count(op, "operand", len(type_.inputs), len(call.operand_types))
     for number, (wanted, found) in enumerate(zip(type_.inputs, call.operand_types, strict=True)):
         if wanted is not found:
             raise op.error(
@@ -77,11 +94,16 @@ def _call_matches_callee(op: Operation) -> None:
                 Code.TYPE_MISMATCH,
                 call.uses[number].span,
             )
-    if len(type_.results) != len(call.result_types):
-        raise op.error("incorrect number of results for callee", Code.RESULT)
+    _check_count(op, "result", len(type_.results), len(call.result_types))
     for number, (wanted, found) in enumerate(zip(type_.results, call.result_types, strict=True)):
         if wanted is not found:
             raise op.error(f"result type mismatch at index {number}", Code.TYPE_MISMATCH)
+
+
+def _check_count(call: Operation, noun: str, wanted: int, found: int) -> None:
+    if wanted != found:
+        counts = f": expected {wanted}, but got {found}" * call.since("2026-11")
+        raise call.error(f"incorrect number of {noun}s for callee{counts}", Code(noun))
 
 
 @context_rule("func.constant")

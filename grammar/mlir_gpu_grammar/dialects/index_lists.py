@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from ..ir.attributes import DenseArrayAttr
 from ..ir.interned import joined
 from ..ir.types import DYNAMIC, I64
+from ..problems import Code
 from ..syntax.op_parser import OpParser
 from ..syntax.op_printer import OpPrinter
-from ..syntax.shape import Use
+from ..syntax.shape import Shape, Use
 
 
 class DynamicIndexList:
@@ -43,6 +44,14 @@ def parse_i64(parser: OpParser) -> int:
     if not -(2**63) <= number < 2**63:
         raise parser.custom_error("integer value too large", start)
     return number
+
+
+def check_index_list(op: Shape, noun: str, length: int, attribute: str, operand: str) -> None:
+    constants = op.value(attribute)
+    if len(constants) != length:
+        raise op.plain_error(f"expected {length} {noun} values, got {len(constants)}", Code.OPERAND, attribute)
+    if len(op.types(operand)) != constants.count(DYNAMIC):
+        raise op.plain_error(f"expected {constants.count(DYNAMIC)} dynamic {noun} values", Code.OPERAND, operand)
 
 
 def mixed_text(values: Sequence[str], constants: Sequence[int]) -> str:

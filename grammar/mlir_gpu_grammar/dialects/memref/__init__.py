@@ -1,0 +1,1 @@
+"""The memref dialect: its syntax, and its rules by what the ops do."""
