@@ -55,5 +55,6 @@ class _Importer:
             )
             new.ops = [self._op(op, labels) for op in old.operations]
             if source.owner and (terminator := old.implied_terminator):
-                new.ops.append(Op(terminator, [], source.owner))
+                yielded = list(new.ops[-1].results) if terminator.operand_types else []
+                new.ops.append(Op(terminator, yielded, source.owner))
         return Region([new for _, new in pairs])

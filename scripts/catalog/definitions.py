@@ -33,6 +33,10 @@ _TYPE_KINDS = {
     "MemRefType": "ranked memref",
     "UnrankedMemRefType": "unranked memref",
 }
+_ATTRIBUTE_KINDS = {
+    **{f"{kind.title()}Attr": f"#{kind}" for kind in ("typed", "integer", "float", "bool", "dictionary")},
+    "AffineMapAttr": "#affine map",
+}
 _NAMESPACE_DIALECTS = {"LLVM": "llvm", "NVVM": "nvvm", "ROCDL": "rocdl"}
 
 
@@ -52,7 +56,7 @@ def dialect_of(record: Record) -> str:
 class Definitions:
     def __init__(self, records: Records) -> None:
         self._constraints: dict[str, Entry] = {}
-        self._parsed_as: dict[str, Entry] = {}  # follows from the test, so it has no part in a constraint's name
+        self._wording: dict[str, Entry] = {}  # what only messages show, and so has no part in a constraint's name
         self._enums = {_cpp_name(enum, enum.className): enum for enum in records.of_class("EnumInfo")}
         self._values = {
             _cpp_name(value, value.cppClassName): value for value in records.of_class("AttrOrTypeDef") if value.mnemonic
@@ -61,10 +65,12 @@ class Definitions:
 
     @property
     def constraints(self) -> dict[str, Entry]:
-        return {name: entry | self._parsed_as.get(name, {}) for name, entry in self._constraints.items()}
+        return {name: entry | self._wording[name] for name, entry in self._constraints.items()}
 
     def enums(self, dialect: str) -> dict[str, Entry]:
-        return {_enum_name(enum): _enum(enum) for enum in self._enums.values() if dialect_of(enum) == dialect}
+        wrapped = {_enum_name(value.enum) for value in self._values.values() if value.is_a("EnumAttr")}
+        enums = {_enum_name(enum): enum for enum in self._enums.values() if dialect_of(enum) == dialect}
+        return {name: _enum(enum, name in wrapped) for name, enum in enums.items()}
 
     def values(self, dialect: str, sigil: str) -> dict[str, Entry]:
         wanted = (value for value in self._values.values() if value.dialect.name == dialect and _sigil(value) == sigil)
@@ -73,10 +79,8 @@ class Definitions:
     def type_constraint(self, record: Record) -> str:
         builds = record.builderCall and self.translator.translate(record.builderCall)
         syntax = self._stripped_syntax(record.cppType)
-        name = self._register(record, {"test": self._test(record), "builds": builds, "syntax": syntax})
-        if kind := _TYPE_KINDS.get(without_namespace(record.cppType)):
-            self._parsed_as[name] = {"parsed_as": kind}
-        return name
+        entry = {"test": self._test(record), "builds": builds, "syntax": syntax}
+        return self._register(record, entry, _TYPE_KINDS.get(without_namespace(record.cppType)))
 
     def attribute_constraint(self, record: Record) -> str:
         if record.is_a("EnumProp"):
@@ -94,13 +98,12 @@ class Definitions:
             syntax = "symbol name"
         elif storage in ("UnitAttr", "TypeAttr", "ArrayAttr", "StringAttr", "SymbolRefAttr", "FlatSymbolRefAttr"):
             syntax = storage.removesuffix("Attr").removeprefix("Flat").lower()
-        return self._register(
-            record, {"test": self._test(record), "type": self._literal_type(record), "syntax": syntax}
-        )
+        entry = {"test": self._test(record), "type": self._literal_type(record), "syntax": syntax}
+        return self._register(record, entry, _ATTRIBUTE_KINDS.get(storage))
 
     def _literal_type(self, record: Record) -> str | None:
         """The type that an op's syntax implies for a number."""
-        if not record.valueType or not record.storageType.endswith(("IntegerAttr", "FloatAttr", "BoolAttr")):
+        if not record.valueType or not record.storageType.strip().endswith(("IntegerAttr", "FloatAttr", "BoolAttr")):
             return None
         return self.translator.translate(record.valueType.builderCall).split("'")[1]
 
@@ -126,12 +129,14 @@ class Definitions:
         value = self._values.get(without_namespace(cpp_type))
         return _sigil(value) + _name(value) if value else None
 
-    def _register(self, record: Record, entry: Entry) -> str:
+    def _register(self, record: Record, entry: Entry, parsed_as: str | None = None) -> str:
         entry = compact({"summary": one_line(record.summary or "")} | entry)
         name = record.record_name
         if record.anonymous or self._constraints.get(name, entry) != entry:
             name = f"{record.classes[-1]}_{zlib.crc32(repr(entry).encode()):08x}"
         self._constraints[name] = entry
+        exact = record.summary if "\n" not in (record.summary or "") else None  # diagnostics keep its stray spaces
+        self._wording[name] = self._wording.get(name, {}) | compact({"summary": exact, "parsed_as": parsed_as})
         return name
 
     def _value(self, value: Record) -> Entry:
@@ -167,7 +172,7 @@ class Definitions:
         return matches[0] if matches else None
 
 
-def _enum(enum: Record) -> Entry:
+def _enum(enum: Record, wrapped: bool) -> Entry:
     flags = enum.is_a("BitEnumBase")
     return compact(
         {
@@ -175,6 +180,7 @@ def _enum(enum: Record) -> Entry:
             "cpp_name": enum.cppType,  # diagnostics quote it
             "cases": {case.str: case.value for case in enum.enumerants},
             "separator": flags and enum.separator,
+            "quoted": flags and bool(enum.printBitEnumQuoted) and not wrapped,  # an EnumAttr has its own syntax
         }
     )
 

@@ -47,7 +47,7 @@ def format_faults(spec):
     for name in (*(() if "operands" in kinds else spec.operands), *spec.regions, *spec.successors):
         if names.count(name) != 1:
             yield f"reads ${name} {names.count(name)} times"
-    if not kinds & {"attr-dict", "attr-dict-with-keyword"}:
+    if not kinds & {"attr-dict", "attr-dict-with-keyword"} and not spec.handwritten_syntax:
         yield "has no attr-dict"
     typed = [child for node in root.walk() if node.kind in ("type", "functional-type") for child in node.children]
     known = {child.text for child in typed} | set(spec.attributes)

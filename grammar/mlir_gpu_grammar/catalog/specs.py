@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ..ir.interned import bare_or_quoted
 from ..ir.types import TOKEN, Type
 from .predicates import evaluate, scalar
 
@@ -21,7 +22,7 @@ class Constraint:
     test: str = "True"
     builds: str = ""  # the only type that passes
     syntax: str = ""  # how an op's custom form abbreviates the value
-    parsed_as: str = ""  # the kind of type that an op's custom form reads; any other is a syntax error
+    parsed_as: str = ""  # the kind of value that an op's custom form reads; any other is a syntax error
     type: str = ""  # the type that the custom form implies for a number
     enum: str = ""  # set for an enum that is stored as a plain integer
     keyword: str = ""  # wraps such an enum, as in `overflow<nsw>`
@@ -103,6 +104,7 @@ class EnumSpec:
     summary: str = ""
     cpp_name: str = ""
     separator: str = ""  # set for flags, which combine
+    quoted: bool = False  # whether several flags are written as one string
 
     def keywords(self, number: int) -> Any:
         """The keyword for a number, a tuple of single-bit keywords for flags, or None if it is no valid value."""
@@ -116,6 +118,11 @@ class EnumSpec:
         for keyword in [keywords] if isinstance(keywords, str) else keywords:
             number |= self.cases[keyword]
         return number
+
+    def written(self, keywords: str | tuple[str, ...]) -> str:
+        """As MLIR's syntax has them."""
+        text = self.spell(keywords)
+        return text if self.separator and not self.quoted else bare_or_quoted(text)
 
     def spell(self, keywords: str | tuple[str, ...]) -> str:
         """Flags are named by their groups first, so that all of LLVM's fast-math flags read `fast`."""

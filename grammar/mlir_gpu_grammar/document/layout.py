@@ -194,11 +194,16 @@ class _LineScan:
             return bool(name)
         if name["next"] in ("=", ","):
             return False
-        if name["word"] in _BARE_OPS or in_any_version(name["word"]):
+        word = name["word"]
+        if word in ("return", "yield") or (word in _BARE_OPS and name["next"] != "}") or in_any_version(word):
             return True
-        if name["next"] in ("", "}"):
-            return not name["next"] and own_line and not state.brackets
-        return "." in name["word"] or (own_line and not state.brackets)
+        if name["next"] == "}":
+            return False
+        if not name["next"]:
+            in_region_list = state.brackets == "(" and state.has_regions is None
+            is_body = not state.brackets and state.has_regions is True and state.kind is Kind.OP
+            return (own_line and not state.brackets) or ("." in word and (in_region_list if own_line else is_body))
+        return "." in word or (own_line and not state.brackets)
 
 
 _OPS = (Kind.OP, Kind.CLOSE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..catalog import DIALECTS, dialect_of
@@ -147,6 +147,13 @@ def assign_blocks(region: Region, start: int, stop: int) -> list[Block]:
 
 def defined_by(node: Operation | Block) -> Iterable[Value]:
     return node.arguments if isinstance(node, Block) else node.results
+
+
+def named_in(node: Operation | Block) -> Iterator[Value]:
+    """With the region arguments that an op's own syntax declares, unless they start a scope."""
+    for inner in node.regions if isinstance(node, Operation) else ():
+        yield from inner.entry.arguments if inner.scope is node.region.scope else ()
+    yield from defined_by(node)
 
 
 def foreign_dialect(op: Operation) -> str | None:

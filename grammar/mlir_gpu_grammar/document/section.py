@@ -16,7 +16,7 @@ from .layout import Kind
 from .nesting import Nester, depths
 from .readings import Readings
 from .scanner import Statement
-from .tree import Block, Definition, Node, Operation, Region, Scope, Value, by_order
+from .tree import Block, Definition, Node, Operation, Region, Scope, by_order
 
 Item = Operation | Block
 
@@ -129,7 +129,7 @@ class Section:
     def _touched_by_names(self, region: Region, gone: list[Item], added: list[Item]) -> Iterator[Item]:
         nearby = [node for node in gone + added if node.region.scope is region.scope]
         same_results = len(gone) == len(added) == 1 and _results(gone[0]) == _results(added[0])
-        for name in {value.name for node in nearby for value in _values_in(node, region)}:
+        for name in {value.name for node in nearby for value in linking.named_in(node)}:
             for node in region.scope.mentioning(name):
                 looks_further = node in self._findings or (
                     isinstance(node, Operation) and hooks.context_rule.all(node.name)
@@ -164,9 +164,3 @@ def _shapes_control_flow(node: Item, region: Region) -> bool:
 def _results(node: Item) -> object:
     plain = isinstance(node, Operation) and not node.regions
     return [(value.name, value.types) for value in linking.defined_by(node)] if plain else node
-
-
-def _values_in(node: Item, region: Region) -> Iterator[Value]:
-    yield from linking.defined_by(node)
-    for inner in node.regions if isinstance(node, Operation) else ():
-        yield from inner.entry.arguments if inner.scope is region.scope else ()

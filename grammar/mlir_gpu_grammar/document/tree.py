@@ -97,13 +97,14 @@ class Block(Node):
 
     @property
     def implied_terminator(self) -> OpForm | None:
-        """The empty `scf.yield` or the like that its owner's custom form leaves out."""
+        """The `scf.yield` or the like that its owner's custom form leaves out. Only `vector.mask`'s has operands."""
         owner = self.region.owner
         name = owner.shape.spec.implicit_terminator if owner and owner.shape.spec else ""
-        if not name or (self.last and self.last.has_trait("Terminator")):
+        if not owner or not name or (self.last and self.last.has_trait("Terminator")):
             return None
         form = OpForm(name, self.region.section.catalog.op(name))
-        form.operand_groups = dict.fromkeys(form.spec.operands if form.spec else (), slice(0, 0))
+        form.operand_types = self.last.shape.result_types if self.last and owner.has_trait("YieldsLastResults") else []
+        form.operand_groups = dict.fromkeys(form.spec.operands if form.spec else (), slice(0, len(form.operand_types)))
         return form
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from ..document.document import Document
 from ..document.section import Section
-from ..document.tree import Block, Node, Operation, Region, by_order
+from ..document.tree import Block, Node, Operation, by_order
 from ..ir.types import UNKNOWN
 from ..syntax.cursor import REGION_MARK
 from ..syntax.lexical import STRING
@@ -47,7 +47,7 @@ def _named(op: Operation, generic: bool) -> NamedOp:
     return NamedOp(
         shape,
         op,
-        [names[each.slot] + (f":{each.size}" if each.size > 1 else "") for each in shape.bindings],
+        [_group(names[each.slot], each.size) for each in shape.bindings],
         [names[use.slot] + (f"#{use.result}" if use.span[1] - use.span[0] > 1 else "") for use in shape.uses],
         [successor.label for successor in shape.successors],
         [[_completed(block, generic) for block in region.blocks] for region in op.regions],
@@ -63,13 +63,24 @@ def _as_written(block: Block, generic: bool) -> NamedBlock:
 def _completed(block: Block, generic: bool) -> NamedBlock:
     """With the label and the terminator that the custom form may have left out."""
     label, arguments, ops = _as_written(block, generic)
-    if terminator := block.implied_terminator:
-        ops = [*ops, NamedOp(terminator, block.region.owner)]
-    return NamedBlock(label or _unused_label(block.region), arguments, ops)
+    region, terminator, yielded = block.region, block.implied_terminator, list[str]()
+    if terminator and block.last and (size := len(terminator.operand_types)):
+        groups = [(value.name, value.binding.size) for value in block.last.results]
+        if not groups:
+            groups = [(_unused("%yielded", lambda name: any(region.scope.mentioning(name))), size)]
+            ops = [*ops[:-1], ops[-1]._replace(results=[_group(*groups[0])])]
+        yielded = [f"{name}#{at}" if size > 1 else name for name, size in groups for at in range(size)]
+    if terminator:
+        ops = [*ops, NamedOp(terminator, region.owner, operands=yielded)]
+    return NamedBlock(label or _unused("^bb", region.labels.__contains__), arguments, ops)
 
 
-def _unused_label(region: Region) -> str:
-    return next(label for number in count() if (label := f"^bb{number}") not in region.labels)
+def _unused(stem: str, taken: Callable[[str], bool]) -> str:
+    return next(name for number in count() if not taken(name := f"{stem}{number}"))
+
+
+def _group(name: str, size: int) -> str:
+    return f"{name}:{size}" if size > 1 else name
 
 
 def _own_text(node: Node) -> str:

@@ -102,6 +102,10 @@ class _Region:
     def arguments(self) -> Sequence[tuple[str, Type]]:
         return self.blocks[0].arguments if self.blocks else ()
 
+    @property
+    def op_count(self) -> int:
+        return len(self.blocks[0].ops) if self.blocks else 0
+
     def text(self, entry_label: bool = True, terminator: bool = True) -> str:
         self.shown.append(_Shown(self.blocks, entry_label, terminator))
         return f"{{{REGION_MARK}}}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..catalog.predicates import isa, scalar
 from ..catalog.specs import Argument, EnumSpec
 from ..ir import attributes as a
-from ..ir.interned import bare_or_quoted, joined, quoted
+from ..ir.interned import joined, quoted
 from ..ir.types import I32, NONE
 from .cursor import Cursor
 from .dialect_values import at_stripped, parse_stripped
@@ -40,7 +40,7 @@ def parse_attribute(cursor: Cursor, declared: Argument, op_name: str, qualified:
         element = scalar(constraint.syntax.removeprefix("array "))
         return a.DenseArrayAttr(element, tuple(cursor.delimited("[", cursor.integer)))
     value = cursor.attribute(NONE if constraint.syntax == "string" else constraint.literal_type)
-    kind = _KINDS.get(constraint.syntax)
+    kind = _KINDS.get(constraint.syntax, constraint.parsed_as)
     if kind and not value.foreign and not isa(value, kind):
         raise cursor.error(f"custom op '{op_name}' invalid kind of attribute specified", start)
     return value
@@ -71,10 +71,8 @@ def _parse_enum(cursor: Cursor, declared: Argument, op_name: str) -> a.Attribute
 def attribute_text(form: OpForm, declared: Argument, enum: EnumSpec | None, qualified: bool = False) -> str:
     constraint = declared.constraint
     if enum:
-        keywords = enum.spell(form.value(declared.name))
-        if constraint.keyword:
-            return f"{constraint.keyword}<{keywords}>"
-        return keywords if enum.separator else bare_or_quoted(keywords)
+        keywords = enum.written(form.value(declared.name))
+        return f"{constraint.keyword}<{keywords}>" if constraint.keyword else keywords
     match attribute := form.attributes.get(declared.name):
         case None:
             return declared.default or ""

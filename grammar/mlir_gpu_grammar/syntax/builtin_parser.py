@@ -61,7 +61,10 @@ def parse_builtin(text: str, start: str, environment: Environment, resolve: Reso
         except UnexpectedToken:
             # MLIR reports behind the last good token, which may be on an earlier line.
             first = end - 1 if end and ("\n" in text[end : lexeme.start] or not lexeme.value) else lexeme.start
-            raise InvalidError((first, lexeme.end), explain(read, lexeme, parser.accepts(), terminals)) from None
+            accepted = parser.accepts()
+            reads_on = lexeme.type == "$END" and "ID" in accepted  # it would take the next op's name for a key
+            message = explain(read, lexeme, accepted, terminals)
+            raise InvalidError((first, lexeme.end), message, to_next_token=reads_on) from None
         except InvalidError as error:
             (first, _), code, message, _, to_next_token = error.problem
             raise InvalidError((first, end), message, code, True) if to_next_token else error from None

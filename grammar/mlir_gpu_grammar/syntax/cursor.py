@@ -22,7 +22,7 @@ _WORD = re.compile(lexical.WORD)
 _STRING = re.compile(lexical.STRING)
 _SYMBOL = re.compile(lexical.SYMBOL)
 _INTEGER = re.compile(rf"(-?)\s*({lexical.INTEGER})(?!\.)")
-_ANY_TOKEN = re.compile(rf"{lexical.STRING}|[#!^@]?[\w$.]+|.", re.DOTALL)
+_ANY_TOKEN = re.compile(rf"{lexical.STRING}|{lexical.SYMBOL}|[#!^@]?[\w$.]+|.", re.DOTALL)
 _TYPE_START = re.compile(rf"{lexical.SCALAR}|[(!]|(?:vector|tensor|memref|complex|tuple|token)(?![\w$.])")
 _ATTRIBUTE_START = re.compile(
     rf'[-\d"@#\[{{]|(?:true|false|unit|loc|dense|dense_resource|sparse|affine_map|affine_set|array|strided)(?![\w$.])'
@@ -161,7 +161,7 @@ class Cursor:
     def enum(self, enum: EnumSpec) -> Any:
         """A keyword, or a tuple of them for flags."""
         keywords = self._enum_keywords(enum)
-        while enum.separator and self.accept(enum.separator.strip()):
+        while enum.separator and not enum.quoted and self.accept(enum.separator.strip()):
             keywords += self._enum_keywords(enum)
         return enum.keywords(enum.number(keywords)) if enum.separator else keywords[0]
 

@@ -59,6 +59,8 @@ def _resolve(text: str, environment: Environment) -> Any:
 def parse_named(cursor: Cursor, sigil: str, dialect: str) -> Any:
     """A mnemonic of this dialect, and its parameters."""
     start = cursor.position
+    if sigil + dialect == "!llvm" and cursor.at_type() and not cursor.peek("token"):
+        raise cursor.error("unexpected type, expected keyword")
     mnemonic = cursor.keyword()
     spec = cursor.environment.value(f"{sigil}{dialect}.{mnemonic}")
     if spec is None:

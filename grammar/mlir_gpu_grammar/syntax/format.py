@@ -94,5 +94,7 @@ class Spacer:
         self._parts.append(text)
         self._after_punctuation = False
 
-    def text(self) -> str:
-        return "".join(self._parts)
+    def text(self, after_name: bool = False) -> str:
+        """`after_name` keeps it from running into an op's name."""
+        text = "".join(self._parts)
+        return " " + text if after_name and text[:1].isalnum() else text

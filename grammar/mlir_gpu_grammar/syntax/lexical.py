@@ -70,7 +70,8 @@ def integer_value(digits: str) -> int:
 def token_fault(text: str) -> str:
     """What MLIR's lexer says of a sigil without a name, or of a character that starts no token."""
     stray = text in _STRAY or (len(text) == 1 and not text.isascii())
-    return "unexpected character" if stray else _FAULTS.get(text, "")
+    nameless = text.startswith("@") and not re.match(SYMBOL, text)
+    return "unexpected character" if stray else _FAULTS.get("@" if nameless else text, "")
 
 
 def bracket_end(text: str, start: int) -> int | None:

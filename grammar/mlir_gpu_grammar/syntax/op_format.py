@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 from .. import hooks
 from ..catalog import dialect_of
-from ..catalog.specs import OpSpec
+from ..catalog.specs import Argument, OpSpec, ValueSpec
 from ..ir.attributes import UNIT
 from ..ir.types import FunctionType
 from ..problems import Code
@@ -17,6 +17,7 @@ from .format import Node, Spacer, parse_format
 from .op_parser import ALL_OPERANDS, ALL_RESULTS, OpParser
 from .op_printer import OpPrinter
 from .op_variables import AttributeVariable, Element, Operands, Regions, Successors, Types, Variable
+from .parameters import enum_attribute, enum_of
 
 _KEYED_PROPERTIES = "2026-11"  # from which `prop-dict` reads `<alignment = 4>` as well as `<{alignment = 4 : i64}>`
 _DICTIONARIES = {"attr-dict": False, "attr-dict-with-keyword": True}
@@ -77,7 +78,11 @@ class PropertyDictionary(Element):
             parser.expect("=")
         if not declared or name in parser.shape.attributes:
             raise parser.custom_error(f"duplicate or unknown property in properties dictionary: {name}", start)
-        parser.set_attribute(name, UNIT if flag else parse_attribute(parser, declared, parser.spec.name), start)
+        if not flag and (parser.peek_keyword() or parser.peek('"')) and _wraps_enum(declared, parser.environment.value):
+            keywords = parser.enum(enum_of(declared.constraint.syntax, parser))
+            parser.set_attribute(name, enum_attribute(declared.constraint.syntax, keywords, parser), start)
+        else:
+            parser.set_attribute(name, UNIT if flag else parse_attribute(parser, declared, parser.spec.name), start)
 
     def print(self, printer: OpPrinter, spacer: Spacer) -> None:
         if not printer.catalog.since(_KEYED_PROPERTIES):
@@ -85,10 +90,21 @@ class PropertyDictionary(Element):
             return
         assert printer.form.spec
         names = [name for name in printer.form.spec.attributes if name not in self._elsewhere and printer.is_set(name)]
-        texts = [
-            name if printer.form.attributes[name] is UNIT else f"{name} = {printer.attribute(name)}" for name in names
-        ]
-        spacer.suffix(f" <{', '.join(texts)}>" if texts else "")
+        spacer.suffix(f" <{', '.join(self._entry_text(printer, name) for name in names)}>" if names else "")
+
+    def _entry_text(self, printer: OpPrinter, name: str) -> str:
+        assert printer.form.spec
+        if printer.form.attributes[name] is UNIT:
+            return name
+        text = printer.attribute(name)
+        bare = _wraps_enum(printer.form.spec.attributes[name], printer.catalog.value)
+        return f"{name} = {text.strip('<>') if bare else text}"
+
+
+def _wraps_enum(declared: Argument, value: Callable[[str], ValueSpec | None]) -> bool:
+    constraint = declared.constraint
+    spec = value(constraint.syntax) if constraint.syntax.startswith("#") and not constraint.enum else None
+    return spec is not None and [parameter.kind for parameter in spec.parameters.values()] == ["enum"]
 
 
 class FunctionalType(Element):
@@ -172,8 +188,9 @@ class OptionalGroup(Element):
 class Clauses(Element):
     """`oilist`: optional clauses, each led by a keyword, in any order."""
 
-    def __init__(self, clauses: dict[str, Element]) -> None:
+    def __init__(self, clauses: dict[str, Element], attributes: dict[str, list[str]]) -> None:
         self._clauses = clauses
+        self._attributes = attributes  # of each clause; from 2026-11, it may not leave them out
 
     def parse(self, parser: OpParser) -> None:
         seen = set()
@@ -184,7 +201,10 @@ class Clauses(Element):
                     "the oilist directive"
                 )
             seen.add(keyword)
+            start = parser.position
             self._clauses[keyword].parse(parser)
+            if not all(map(parser.shape.has, self._attributes[keyword])) and parser.environment.since("2026-11"):
+                raise parser.error("expected attribute value", start)
 
     def print(self, printer: OpPrinter, spacer: Spacer) -> None:
         for clause in self._clauses.values():
@@ -221,8 +241,15 @@ class _Compiler:
                 anchor, in_first = node.group_anchor()
                 return OptionalGroup([self.element(child) for child in node.children], self.element(anchor), in_first)
             case "oilist":
-                return Clauses({clause.children[0].text: self.element(clause) for clause in node.children})
+                clauses = {clause.children[0].text: clause for clause in node.children}
+                return Clauses(
+                    {keyword: self.element(clause) for keyword, clause in clauses.items()},
+                    {keyword: self._attributes_in(clause) for keyword, clause in clauses.items()},
+                )
         return self._variable(node)
+
+    def _attributes_in(self, clause: Node) -> list[str]:
+        return [part.text for part in clause.children if part.kind == "variable" and part.text in self._spec.attributes]
 
     def _variable(self, node: Node, qualified: bool = False) -> Variable:
         spec, name = self._spec, node.text
@@ -232,7 +259,9 @@ class _Compiler:
             case "enum":
                 return AttributeVariable(spec.attributes[node.children[0].text], bare=True)
             case "type":
-                return self._types(node.children[0], qualified)
+                types = self._types(node.children[0], qualified)
+                types.may_be_empty = spec.handwritten_syntax
+                return types
             case "operands":
                 return Operands(ALL_OPERANDS, "*")
         if name in spec.operands:
@@ -271,4 +300,4 @@ def custom_text(printer: OpPrinter) -> str | None:
         return None
     spacer = Spacer()
     element.print(printer, spacer)
-    return spacer.text()
+    return spacer.text(after_name=True)

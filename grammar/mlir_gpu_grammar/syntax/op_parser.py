@@ -30,6 +30,7 @@ from .parameters import enum_attribute, enum_of
 from .shape import Binding, Parsed, RegionHead, Shape, Successor, Use
 
 ALL_OPERANDS, ALL_RESULTS = "*operands", "*results"  # stand for a format's `operands` and `results`
+_SEGMENTED = {"AttrSizedOperandSegments", "AttrSizedResultSegments"}
 _SLOT = re.compile(rf"{STRING}|(%)")
 _USE = re.compile(r"%(?:\s*#(\d{1,9}))?")
 _LABEL = re.compile(rf"\^{SUFFIX}")
@@ -163,6 +164,14 @@ class OpParser(StatementParser):
             if not isinstance(dictionary := self.attribute(), DictionaryAttr):
                 raise self.error(f"invalid properties {dictionary} for op {self.shape.name}", start)
             self.expect(">", " to close properties")
+            spec = self.shape.spec
+            if self.shape.generic and spec and not spec.attributes and not spec.traits & _SEGMENTED:
+                reason = "has empty" if self.environment.since("2026-08") else "does not support"
+                raise self.shape.plain_error(
+                    f"invalid properties {dictionary} for op {spec.name}: this operation {reason} properties",
+                    Code.ATTRIBUTE,
+                    (start, self.token_end),
+                )
             for name, value in dictionary.entries:
                 self.set_attribute(name, value)
 

@@ -24,6 +24,10 @@ class PrintedRegion(Protocol):
     def arguments(self) -> Sequence[tuple[str, Type]]:
         """The entry block's, with their names."""
 
+    @property
+    def op_count(self) -> int:
+        """In the entry block, with its terminator."""
+
     def text(self, entry_label: bool = True, terminator: bool = True) -> str:
         """With its braces. The flags say whether to print the entry block's arguments, and its terminator."""
 

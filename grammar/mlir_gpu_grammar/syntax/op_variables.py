@@ -43,6 +43,7 @@ class Variable(Element):
 
     def __init__(self, name: str, arity: str) -> None:
         self.name = name
+        self.may_be_empty = True  # if it is variadic
         self.arity = arity  # "", "?", "*", or "**" for a variadic of variadics
 
     def table(self, parser: OpParser) -> dict[str, Any]:
@@ -61,7 +62,7 @@ class Variable(Element):
         start = parser.position
         if self.arity == "**":
             self.store(parser, parser.separated(lambda: parser.delimited("(", lambda: self.parse_one(parser))), start)
-        elif self.arity and not self.begins_at(parser):
+        elif (self.arity == "?" or (self.arity and self.may_be_empty)) and not self.begins_at(parser):
             self.table(parser)[self.name] = []
         elif self.arity == "*":
             self.store(parser, parser.separated(lambda: self.parse_one(parser)), start)

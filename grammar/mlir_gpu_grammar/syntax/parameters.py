@@ -10,7 +10,7 @@ from .. import hooks
 from ..catalog.predicates import isa
 from ..catalog.specs import EnumSpec, Parameter, ValueSpec
 from ..ir.attributes import DialectAttr
-from ..ir.interned import bare_or_quoted, joined, quoted
+from ..ir.interned import joined, quoted
 from ..ir.types import NONE, DialectType, DialectValue
 from .cursor import Cursor
 from .format import Node, Spacer, parse_format
@@ -99,16 +99,18 @@ class ParameterSyntax:
             start = cursor.position
             if not (name := cursor.optional_keyword()):
                 raise cursor.error("expected a parameter name in struct")
+            cursor.expect("=")
             if name not in wanted or name in values:
                 raise cursor.error(f"duplicate or unknown struct parameter name: {name}", start)
-            cursor.expect("=")
             values[name] = self._parse_parameter(wanted[name], cursor, wanted)
 
         if not cursor.peek(">"):
             cursor.separated(parse_entry)
         for name, parameter in wanted.items():
             if parameter.required and name not in values:
-                raise cursor.error(f"struct is missing required parameter: {name}")
+                message = f"struct is missing required parameter: {name}"
+                all_required = all(each.required for each in wanted.values())
+                raise cursor.missing(f"',': {message}") if all_required else cursor.custom_error(message)
 
     def _parse_parameter(self, parameter: Parameter, cursor: Cursor, keys: Values | None = None) -> Any:
         if parameter.arity != "*":
@@ -165,7 +167,8 @@ class ParameterSyntax:
                 spacer.literal(node.text)
             case "group":
                 anchor, in_first = node.group_anchor()
-                present = any(values[p.name] != self._defaults[p.name] for p in self._named(anchor))
+                own = anchor._replace(children=tuple(child for child in anchor.children if child.kind != "ref"))
+                present = any(values[p.name] != self._defaults[p.name] for p in self._named(own))
                 for branch in node.children[present != in_first :][:1]:
                     self._print(branch, values, spacer)
             case "struct":
@@ -180,7 +183,7 @@ class ParameterSyntax:
         if parameter.arity == "*":
             return joined(self._text(parameter._replace(arity=""), item, qualified) for item in value)
         if enum := self._enums[parameter.name]:
-            return enum.spell(value) if enum.separator else bare_or_quoted(value)
+            return enum.written(value)
         if parameter.kind == "string":
             return quoted(value)
         if isinstance(value, DialectValue) and "." in parameter.detail and not qualified:

@@ -10,6 +10,7 @@ from ..catalog.specs import OpSpec
 from ..ir.attributes import ArrayAttr, Attribute, SymbolRefAttr
 from ..ir.types import Type
 from ..problems import Code, InvalidError, Problem, Severity, Span
+from .cursor import REGION_MARK
 from .environment import Claim, Environment
 from .form import OpForm
 from .lexical import attribute_end
@@ -108,6 +109,8 @@ class Shape(OpForm, Parsed):
     def blame(self, span: Span) -> Span:
         """MLIR reports on the line of the op's name, and so must we, for `expected-error` lines to match."""
         first, last = sorted((self.name_span[0], span[0]))
+        if REGION_MARK in self.text[first:last]:
+            return self.name_span
         return (self.name_span[0], max(span[1], self.name_span[1])) if "\n" in self.text[first:last] else span
 
     def span_of(self, name: str) -> Span:

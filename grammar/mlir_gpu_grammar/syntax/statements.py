@@ -219,6 +219,11 @@ def _parse_generic(parser: OpParser) -> None:
 def _check_end(parser: StatementParser, default_dialect: str = "") -> None:
     """Stray text is what MLIR would take for the next op. The statement before it stands."""
     parser.optional_location()
+    if not parser.at_end and parser.environment.op(
+        parser.peek_keyword()
+    ):  # the scanner saw that what follows cannot be its operands
+        parser.keyword()
+        raise parser.missing("operation name in quotes")
     if (word := parser.peek_keyword()) and not _INTEGER_TYPE.fullmatch(word):
         if default_dialect == FOREIGN_DEFAULT and "\n" in parser.text[parser.token_end : parser.position]:
             return

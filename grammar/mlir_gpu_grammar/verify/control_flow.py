@@ -34,19 +34,18 @@ def _needs_terminators(region: Region) -> bool:
 
 
 def check_position(op: Operation) -> None:
-    """That a terminator comes last, and that the op is in the kind of op that it belongs in."""
-    shape, parent = op.shape, op.parent
-    if op.block.last is not op:
-        if shape.successors:
-            raise op.plain_error("operation with block successors must terminate its parent block", Code.TERMINATOR)
-        if op.has_trait("Terminator"):
-            raise op.error("must be the last operation in the parent block", Code.TERMINATOR)
-    if not shape.spec or not shape.spec.parents:
-        return
-    unknown_parent = parent.shape.spec is None and parent.shape.opaque if parent else op.region.section.is_excerpt
-    if not unknown_parent and (parent is None or parent.name not in shape.spec.parents):
-        which = "to be one of " * (len(shape.spec.parents) > 1)
-        raise op.error(f"expects parent op {which}'{', '.join(shape.spec.parents)}'", Code.PARENT)
+    """That the op is in the kind of op that it belongs in, and that a terminator comes last."""
+    shape, early = op.shape, op.block.last is not op
+    if early and shape.successors:
+        raise op.plain_error("operation with block successors must terminate its parent block", Code.TERMINATOR)
+    if shape.spec and shape.spec.parents:
+        parent = op.parent
+        unknown_parent = parent.shape.spec is None and parent.shape.opaque if parent else op.region.section.is_excerpt
+        if not unknown_parent and (parent is None or parent.name not in shape.spec.parents):
+            which = "to be one of " * (len(shape.spec.parents) > 1)
+            raise op.error(f"expects parent op {which}'{', '.join(shape.spec.parents)}'", Code.PARENT)
+    if early and op.has_trait("Terminator"):
+        raise op.error("must be the last operation in the parent block", Code.TERMINATOR)
 
 
 def check_successors(op: Operation) -> Iterator[InvalidError]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..document.linking import defined_by
+from ..document.linking import defined_by, named_in
 from ..document.tree import Block, Node, Operation, Value, by_order
 from ..ir.types import Type, differ
 from ..problems import Code, InvalidError, Problem
@@ -15,17 +15,16 @@ def check_uses(op: Operation) -> Iterator[tuple[Node, Problem]]:
     """Each problem with the node that it is shown on."""
     shape, names, resolve = op.shape, op.names, op.region.resolve
     for number, use in enumerate(shape.uses):
-        visible = resolve(names[use.slot])
-        value = visible or _defined_later(op, names[use.slot])
+        value = resolve(names[use.slot])
         if value is None:
-            yield op, Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{names[use.slot]}'")
-        elif value is visible and value.guessed:
+            yield from _unresolved(op, number, use)
+        elif value.guessed:
             continue
         elif use.result >= len(value.types):
             yield op, Problem(use.span, Code.UNDEFINED_VALUE, "reference to invalid result number")
         elif differ(shape.operand_types[number], value.types[use.result]):
             yield _mismatch(op, use, shape.operand_types[number], value)
-        elif obstacle := obstacle_to(op, value) if visible else Code.DOMINANCE:
+        elif obstacle := obstacle_to(op, value):
             yield op, _unavailable(op, number, use, obstacle).problem
 
 
@@ -58,11 +57,21 @@ def redefinitions(node: Operation | Block) -> Iterator[Value]:
                 break
 
 
-def _defined_later(op: Operation, name: str) -> Value | None:
-    """MLIR binds a use to the next definition of its name, even in a region that the use is not in."""
-    later = (node for node in op.region.scope.mentions.get(name, ()) if node.head.order > op.head.order)
-    values = (value for node in sorted(later, key=by_order) for value in defined_by(node))
-    return next((value for value in values if value.name == name), None)
+def _unresolved(op: Operation, number: int, use: Use) -> Iterator[tuple[Node, Problem]]:
+    """MLIR binds such a use to the next definition of its name, even out of its sight, and may then blame that."""
+    name, expected = op.names[use.slot], op.shape.operand_types[number]
+    later = (node for node in op.region.scope.mentions.get(name, ()) if node.head.order >= op.head.order)
+    values = (value for node in sorted(later, key=by_order) for value in named_in(node))
+    value = next((value for value in values if value.name == name and not value.guessed), None)
+    if value and value.written_in is not value.owner:
+        message = f"region entry argument '{name}' is already in use"
+        yield value.written_in, Problem(value.binding.span, Code.REDEFINITION, message)
+    elif value and use.result < len(value.types) and differ(expected, value.types[use.result]):
+        yield _mismatch(op, use, expected, value)
+    elif value:
+        yield op, _unavailable(op, number, use, Code.DOMINANCE).problem
+        return
+    yield op, Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{name}'")
 
 
 def _mismatch(op: Operation, use: Use, expected: Type, value: Value) -> tuple[Node, Problem]:

@@ -1,0 +1,123 @@
+"""Errors that belong to no dialect: their words, their lines, and how versions differ."""
+
+import pytest
+
+from mlir_gpu_grammar.document.buffer import Position, Range
+from mlir_gpu_grammar.document.document import Document
+from snippets import check, errors_in, in_function
+
+
+def lines_and_messages(document):
+    return [(d.range.start.line, d.range.end.line, d.message) for d in document.diagnostics() if d.severity == 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("vector 4", "expected '<' in vector type"),
+        ("vector<[4xf32>", "missing ']' closing scalable dimension"),
+        ("tuple<vector<2xi1> i8>", "expected '>' in tuple type"),
+        ("memref<4xi8 3>", "expected ',' or '>' in memref type"),
+        ("memref<4xi8, >", "expected list element"),
+        ("memref<4x!gpu.async.token>", "invalid memref element type"),
+        ("strided<[1], 4>", "expected 'offset' after comma"),
+        ("(i8) i8", "expected '->' in function type"),
+        ("array<i8 1>", "expected ':' after dense array type"),
+        ("array<i1: 1>", "expected 'true' or 'false' values for i1 type"),
+        ("dense<[(1, 2]> : tensor<1xcomplex<i8>>", "expected ')' after complex elements"),
+        ("dense<[1]> : tensor<1xcomplex<i8>>", "parsed 1 elements, but type ('tensor<1xcomplex<i8>>') expected 2"),
+        ("distinct[x]<>", "expected distinct ID"),
+        ("{a b}", "expected '}' in attribute dictionary"),
+        ("[1 2]", "expected ',' or ']'"),
+        ("[@1]", "@ identifier expected to start with letter or '_'"),
+        ('loc(callsite("a" "b"))', "expected 'at' in callsite location"),
+        ('loc("a":1:x)', "expected integer column number in FileLineColRange"),
+        ("loc(fused<1>[unknown unknown])", "expected ']' in fused location"),
+        ("affine_map<(i) (i)>", "expected '->' or ':'"),
+        ("affine_map<(i) : (i >= 0)>", "expected AffineMap, but got IntegerSet"),
+        ("affine_map<(i)[s t] -> (i)>", "expected ']' in symbol list"),
+        ("affine_map<(i) -> (i +)>", "missing right operand of binary operator"),
+        ("affine_map<(i) -> (i i)>", "expected ')' in affine map range"),
+        ("affine_set<(i) : (i)>", "expected '== affine-expr' or '>= affine-expr' at end of affine constraint"),
+    ],
+)
+def test_syntax_errors_say_where_in_the_value_they_are(text, message):
+    (error,) = errors_in(f"#value = {text}")
+    assert message in error
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "first"),
+    [
+        ("token", "22", "2026-08"),
+        ("f8E5M3FNU", "22", "2026-08"),
+        ("dense<tensor<2xi8> : [1 : i8, 2 : i8]>", "22", "2026-08"),
+        ("memref<4xi8, [1]>", "2026-08", "2026-11"),
+    ],
+)
+def test_values_that_came_with_a_version(text, before, first):
+    assert len(errors_in(f"#value = {text}", before)) == 1
+    assert errors_in(f"#value = {text}", first) == []
+
+
+def test_tokens_pass_only_where_an_op_asks_for_them():
+    check(
+        """
+        func.func @f(%t: token) {
+        //           ^^ region: token entry block argument #0 requires the parent operation
+          builtin.unrealized_conversion_cast %t : token to i8
+        //                                   ^^ operand: must be variadic of any non-token type
+          return
+        }
+        """,
+        "2026-08",
+    )
+
+
+@pytest.mark.parametrize(
+    ("op", "message"),
+    [
+        ("%c = llvm.mlir.constant(1 : i8) : i8 i8", "expected operation name in quotes"),
+        ("%c = llvm.add %a, % : i32", "invalid SSA name"),
+        ("%c = llvm.zext %a : i32 i64", "custom op 'llvm.zext' expected 'to'"),
+        ("%c = vector.broadcast %a : i32 to i32", "expected builtin.vector, but found 'i32'"),
+        ('"llvm.add"(%a, %a)[^next] : (i32, i32) -> i32', "successors in non-terminator"),
+        ('%c = "llvm.freeze"(%a) <{}> : (i32) -> i32', "this operation does not support properties"),
+    ],
+)
+def test_errors_in_an_op(op, message):
+    (error,) = errors_in(in_function(op, "%a: i32"), "22")
+    assert message in error
+
+
+@pytest.mark.parametrize("op", ["%c = arith.constant 1.5 : i32", "%c = llvm.zext %a : i32", "%c = llvm.add %a,"])
+def test_an_error_that_mlir_puts_at_the_next_token_reaches_that_line(op):
+    text = in_function(f"{op}  // one\n// two\n%d = llvm.add %a, %a : i32", "%a: i32")
+    assert [found[:2] for found in lines_and_messages(Document(text))] == [(1, 3)]
+
+
+def test_a_use_before_its_definition_blames_the_definition_through_edits():
+    document = Document('"my.use"(%v) : (i8) -> ()\n%v = "my.make"() : () -> f32\n')
+    message = "definition of SSA value '%v#0' has type 'f32', but it was used as 'i8'"
+    assert lines_and_messages(document) == [(1, 1, message)]
+    document.edit(Range(Position(1, 0), Position(1, 14)), '\n%v = "my.other"')
+    assert lines_and_messages(document) == [(2, 2, message)]
+
+
+def test_a_name_that_is_used_before_it_becomes_a_region_argument():
+    check("""
+        func.func @f(%n: index) {
+          scf.for %i = %n to %i step %n {
+        //        ^^ redefinition: region entry argument '%i' is already in use
+        //                   ^^ undefined-value: use of undeclared SSA value name '%i'
+          }
+          return
+        }
+    """)
+
+
+def test_a_distinct_id_has_one_meaning_through_edits():
+    document = Document('"my.a"() {x = distinct[0]<1>} : () -> ()\n"my.b"() {x = distinct[0]<2>} : () -> ()\n')
+    assert lines_and_messages(document) == [(1, 1, "referenced attribute does not match previous definition: 1 : i64")]
+    document.edit(Range(Position(0, 23), Position(0, 24)), "7")
+    assert lines_and_messages(document) == []
