@@ -11,6 +11,7 @@ from ...syntax.attribute_syntax import parse_attribute
 from ...syntax.op_parser import ALL_RESULTS, OpParser
 from ...syntax.op_printer import OpPrinter
 from ...syntax.parameters import enum_attribute, enum_of
+from ...syntax.shape import Use
 from .matrix_fragments import PTX_TYPE_ATTRIBUTES, inferred_ptx_type
 
 _KEYED_PROPERTIES = "2026-11"  # from which attributes are written as `layout_a = row`, not in the dictionary
@@ -47,8 +48,7 @@ _PROPERTIES = {
 def _parse(parser: OpParser) -> None:
     name = parser.shape.name
     for keyword, operand in _FRAGMENTS.items():
-        parser.expect(keyword)
-        parser.set_operands(operand, parser.delimited("[", parser.operand, " in operand list"))
+        parser.set_operands(operand, _operand_list(parser, keyword))
     for keyword, operands in _LISTS[name].items():
         _parse_list(parser, keyword, operands)
     if parser.environment.since(_KEYED_PROPERTIES):
@@ -61,14 +61,18 @@ def _parse(parser: OpParser) -> None:
         parser.shape.attributes.setdefault("orderedMetadata", UNIT)
 
 
+def _operand_list(parser: OpParser, keyword: str) -> list[Use]:
+    parser.expect(keyword)
+    return parser.delimited("[", parser.operand, " in operand list") if parser.peek("[") else []
+
+
 def _op_error(parser: OpParser, message: str, code: Code, at: str = "") -> InvalidError:
     """One that MLIR puts on the line of the op's name."""
     return parser.shape.plain_error(f"custom op '{parser.shape.name}' {message}", code, at)
 
 
 def _parse_list(parser: OpParser, keyword: str, operands: dict[str, Type]) -> None:
-    parser.expect(keyword)
-    uses = parser.delimited("[", parser.operand, " in operand list")
+    uses = _operand_list(parser, keyword)
     if len(uses) != len(operands):
         message = f"number of operands and types do not match: got {len(uses)} operands and {len(operands)} types"
         raise _op_error(parser, message, Code.OPERAND)
