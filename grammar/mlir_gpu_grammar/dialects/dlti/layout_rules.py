@@ -9,7 +9,7 @@ from ...catalog.predicates import isa
 from ...document.tree import Operation
 from ...hooks import attribute_rule, context_rule
 from ...ir.attributes import Attribute, DenseElementsAttr, DialectAttr, IntegerAttr, string_attr
-from ...ir.llvm_types import POINTER, ArrayType, PointerType, StructType
+from ...ir.llvm_types import ArrayType, PointerType, StructType
 from ...ir.types import I64, INDEX, Type
 from ...problems import Code
 from ...syntax.form import OpForm
@@ -23,6 +23,7 @@ _FREE_ENTRIES = {
     *(f"dlti.{space}_memory_space" for space in ("default", "alloca", "program", "global")),
     *("dlti.stack_alignment", "dlti.function_pointer_alignment", "dlti.legal_int_widths", "dlti.mangling_mode"),
 }
+_DEFAULT_POINTER = (64, 8)  # the size and alignment that MLIR compares with for an address space without an entry
 _UNDER_ALIGNED = "preferred alignment is expected to be at least as large as ABI alignment"
 
 
@@ -111,7 +112,7 @@ def _combines_with_enclosing_layouts(op: Operation) -> None:
 def _may_override(outer: Mapping[Type | str, Attribute], key: Type | str, value: Attribute) -> bool:
     if isinstance(key, str):
         return outer.get(key, value) is value
-    old, new = _numbers(outer.get(key) or outer.get(POINTER)), _numbers(value)
-    if not isinstance(key, PointerType) or min(len(old), len(new)) < 2 or not new[1]:
+    if not isinstance(key, PointerType) or not any(isinstance(each, PointerType) for each in outer):
         return True
-    return old[0] == new[0] and old[1] % new[1] == 0
+    old, new = _numbers(outer[key]) if key in outer else _DEFAULT_POINTER, _numbers(value)
+    return min(len(old), len(new)) < 2 or not new[1] or (old[0] == new[0] and old[1] % new[1] == 0)

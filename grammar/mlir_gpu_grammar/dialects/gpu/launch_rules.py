@@ -15,6 +15,16 @@ from .launch_syntax import index_count
 _CLUSTER_SIZES = ("clusterSizeX", "clusterSizeY", "clusterSizeZ")
 
 
+@rule("gpu.launch", "gpu.launch_func")
+def _one_async_model(op: Shape) -> None:
+    waits, has_token = op.has("asyncDependencies"), op.has("asyncToken")
+    if op.types("asyncObject") and (waits or has_token) and op.since("2026-08"):
+        raise op.error("stream-based and dependency-based async models are mutually exclusive", at="asyncObject")
+    if waits and not has_token and op.since("2026-08"):
+        message = "dependency operands require the dependency-based async model i.e. returning a token"
+        raise op.error(message, Code.OPERAND, "asyncDependencies")
+
+
 @rule("gpu.launch")
 def _whole_cluster(op: Shape) -> None:
     if len({op.has(size) for size in _CLUSTER_SIZES}) > 1:

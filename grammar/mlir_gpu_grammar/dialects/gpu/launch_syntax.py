@@ -69,9 +69,11 @@ def _parse_launch(parser: OpParser) -> None:
     token, dependencies = _AsyncDependencies.parse(parser)
     if parser.shape.bindings and not token:
         raise parser.shape.plain_error("custom op 'gpu.launch' gpu.launch requires 'async' keyword to return a value")
+    if dependencies and not token:
+        raise parser.shape.plain_error("custom op 'gpu.launch' dependencies require the 'async' keyword", Code.SYNTAX)
     parser.set_operands("asyncDependencies", dependencies)
     parser.typed["asyncToken"] = [token] if token else []
-    if "asyncObject" in parser.spec.operands and parser.accept("<"):
+    if not token and "asyncObject" in parser.spec.operands and parser.accept("<"):
         parser.set_operands("asyncObject", [parser.operand()], [parser.colon_type()])
         parser.expect(">")
     indices: dict[int, RegionArgument] = {}
@@ -104,14 +106,12 @@ def _parse_clause(parser: OpParser, keyword: str) -> dict[int, RegionArgument]:
         return parser.argument(typed=False)._replace(type=INDEX)
 
     start = parser.position
-    if not parser.accept(keyword):
-        raise parser.custom_error(f"expected '{keyword}'")
+    parser.expect(keyword)
     ids = parser.delimited("(", index, " in operand list")
     if len(ids) != 3:
         message = f"custom op 'gpu.launch' {keyword} expects 3 arguments, but got {len(ids)}"
         raise parser.shape.plain_error(message, Code.SYNTAX, (start, parser.token_end))
-    if not parser.accept("in"):
-        raise parser.custom_error("expected 'in'")
+    parser.expect("in")
     arguments = dict(enumerate(ids, first_id))
     for at, axis in enumerate("XYZ"):
         parser.expect("," if at else "(")

@@ -26,8 +26,9 @@ def has_unit_last_stride(memref: Type) -> bool:
 @rule("gpu.alloc")
 def _alloc(op: Shape) -> None:
     memref = memref_of(op, "memref")
-    if len(op.types("dynamicSizes")) != memref.shape.count(DYNAMIC):
-        message = "dimension operand count does not equal memref dynamic dimension count"
+    given, wanted = len(op.types("dynamicSizes")), memref.shape.count(DYNAMIC)
+    if given != wanted:
+        message = f"incorrect number of dynamic sizes, has {given}, expected {wanted}"
         raise op.error(message, Code.OPERAND, "dynamicSizes")
     match memref.layout:
         case AffineMapAttr(symbols=symbols):

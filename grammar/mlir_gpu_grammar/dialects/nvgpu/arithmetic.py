@@ -66,7 +66,7 @@ def _truncf(op: Shape) -> None:
     elif halves:
         _require_rounding(op, ("rn", "rz"), " for f32 to f16/bf16")
     else:
-        _require_rounding(op, ("rn",), " for f64 input" if source is F64 else "")
+        _require_rounding(op, ("rn",), " for f64 input" if source is F64 and result.width >= 16 else "")
     if op.has("random_bits") and not stochastic:
         raise op.error("random_bits can only be used with RS rounding mode", Code.OPERAND, "random_bits")
 

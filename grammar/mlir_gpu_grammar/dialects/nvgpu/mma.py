@@ -51,7 +51,7 @@ def _tile_depth(op: Shape, element: Type) -> int:
     fp8 = _FP8 if op.since("2026-08") else ()
     if _kind(element) not in ("i4", "i8", "f16", "bf16", "f32", *fp8):
         listed = "i4,i8,f16,bf16,tf32,f64" + ",f8E4M3FN,f8E5M2" * bool(fp8)
-        raise op.plain_error(f"expected input data type ({listed}) supported by '{op.name}'", Code.OPERAND, "matrixA")
+        raise op.plain_error(f"expected input data type ({listed}) supported by {op.name}", Code.OPERAND, "matrixA")
     return 128 // int(getattr(element, "width", 0))
 
 
