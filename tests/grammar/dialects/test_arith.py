@@ -28,6 +28,7 @@ def program(op):
         ("arith.scaling_extf %h, %h : f16, f16 to f32", ALL),
         ("index.castu %n : i32 to index", ALL),
         ("index.cmp ult(%i, %i)", ALL),
+        ("index.bool.constant true", ALL),
         ("ub.poison : f32", ALL),
         ("arith.addi %z, %z : i0", "22"),
         ("arith.constant dense<1> : vector<2xui8>", "22"),

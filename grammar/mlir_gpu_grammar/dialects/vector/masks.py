@@ -65,7 +65,8 @@ def _parse(parser: OpParser) -> None:
 
 @op_printer("vector.mask")
 def _print(printer: OpPrinter) -> str:
-    form, body = printer.form, printer.regions[0].text(entry_label=False)
+    form, region = printer.form, printer.regions[0]
+    body = region.text(entry_label=False, terminator=region.op_count == 1)  # a masked op implies its yield
     results = f" -> {result_list(form.result_types)}" if form.result_types else ""
     return f" {joined(printer.operands)} {body}{printer.attribute_dictionary()} : {form.type('mask')}{results}"
 
