@@ -177,7 +177,7 @@ def _enum(enum: Record, wrapped: bool) -> Entry:
     return compact(
         {
             "summary": one_line(enum.summary),
-            "cpp_name": enum.cppType,  # diagnostics quote it
+            "cpp_name": wrapped and enum.is_a("EnumAttrInfo") and enum.cppType,
             "cases": {case.str: case.value for case in enum.enumerants},
             "separator": flags and enum.separator,
             "quoted": flags and bool(enum.printBitEnumQuoted) and not wrapped,  # an EnumAttr has its own syntax

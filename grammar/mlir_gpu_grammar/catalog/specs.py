@@ -102,7 +102,7 @@ class OpSpec:
 class EnumSpec:
     cases: dict[str, int]
     summary: str = ""
-    cpp_name: str = ""
+    cpp_name: str = ""  # set for those whose errors MLIR words with it, and not with the summary
     separator: str = ""  # set for flags, which combine
     quoted: bool = False  # whether several flags are written as one string
 

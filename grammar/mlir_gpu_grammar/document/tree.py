@@ -13,7 +13,7 @@ from ..ir.types import Type
 from ..problems import Code, InvalidError, Span
 from ..syntax.cursor import REGION_MARK
 from ..syntax.form import OpForm
-from ..syntax.shape import Binding, LabelShape, Parsed, Shape
+from ..syntax.shape import NAMELESS, Binding, LabelShape, Parsed, Shape
 from .dominance import Dominators
 from .scanner import Statement
 
@@ -59,9 +59,15 @@ class Value:
         self.owner = owner
         self.written_in = written_in  # differs from the owner for an argument that an op's own syntax declares
         self.binding = binding
-        self.name = written_in.names[binding.slot]
+        self.name = written_in.names[binding.slot] if binding.slot != NAMELESS else _made_up_name(written_in, binding)
         self.types = types
         self.guessed = False  # a name in a foreign op's head, which may as well be a use
+
+
+def _made_up_name(op: Node, binding: Binding) -> str:
+    """With its depth, to differ from those of the ops around it."""
+    assert isinstance(op, Operation)
+    return f"%unnamed{binding.first}_{sum(1 for _ in op.ancestors())}"
 
 
 class Block(Node):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 from ..document.document import Document
@@ -27,56 +27,64 @@ def print_document(document: Document, generic: bool = False) -> str:
 
 
 def _section_lines(section: Section, generic: bool) -> Iterator[str]:
-    printer = LinePrinter(section.catalog, generic)
+    printer, namer = LinePrinter(section.catalog, generic), _Namer(generic)
     if section.head.text:
         yield section.head.text.strip()
     for node in sorted((*section.definitions, *section.body.items), key=by_order):
         if isinstance(node, Operation):
-            yield from (line.text for line in printer.op(_named(node, generic)))
+            yield from (line.text for line in printer.op(namer.op(node)))
         else:
             yield _own_text(node)
 
 
-def _named(op: Operation, generic: bool) -> NamedOp:
-    shape, names = op.shape, op.names
-    understood = shape.spec and not shape.opaque and not shape.invalid and not op.unclosed
-    # A custom form may rely on what its types hold, which a foreign type does not tell.
-    if not understood or UNKNOWN in (*shape.operand_types, *shape.result_types) or not (generic or shape.sound):
-        regions = [[_as_written(block, generic) for block in region.blocks] for region in op.written_regions]
-        return NamedOp(shape, op, regions=regions, verbatim=_own_text(op))
-    return NamedOp(
-        shape,
-        op,
-        [_group(names[each.slot], each.size) for each in shape.bindings],
-        [names[use.slot] + (f"#{use.result}" if use.span[1] - use.span[0] > 1 else "") for use in shape.uses],
-        [successor.label for successor in shape.successors],
-        [[_completed(block, generic) for block in region.blocks] for region in op.regions],
-    )
+class _Namer:
+    """Takes the names from the text, and makes up those that it leaves out."""
+
+    def __init__(self, generic: bool) -> None:
+        self._generic = generic
+        self._fresh = (f"%unnamed{number}" for number in count())
+
+    def op(self, op: Operation) -> NamedOp:
+        shape, names = op.shape, op.names
+        results = [_group(names[each.slot], each.size) for each in shape.bindings]
+        if shape.result_types and not results:
+            taken = op.region.section.body.scope.mentioning
+            results = [_group(next(name for name in self._fresh if not any(taken(name))), len(shape.result_types))]
+        if self._keeps_text(op):
+            regions = [[self._as_written(block) for block in region.blocks] for region in op.written_regions]
+            return NamedOp(shape, op, () if shape.bindings else results, regions=regions, verbatim=_own_text(op))
+        operands = [
+            names[slot] + (f"#{result}" if end - start > 1 else "") for slot, result, (start, end) in shape.uses
+        ]
+        regions = [[self._completed(block) for block in region.blocks] for region in op.regions]
+        return NamedOp(shape, op, results, operands, [successor.label for successor in shape.successors], regions)
+
+    def _keeps_text(self, op: Operation) -> bool:
+        shape = op.shape
+        if not shape.spec or shape.opaque or shape.invalid or op.unclosed:
+            return True
+        # A custom form may rely on what its types hold, which a foreign type does not tell.
+        return UNKNOWN in (*shape.operand_types, *shape.result_types) or not (self._generic or shape.sound)
+
+    def _as_written(self, block: Block) -> NamedBlock:
+        arguments = [(value.name, value.types[0]) for value in block.arguments]
+        return NamedBlock(block.shape.label.label if block.shape else "", arguments, [*map(self.op, block.operations)])
+
+    def _completed(self, block: Block) -> NamedBlock:
+        """With the label and the terminator that the custom form may have left out."""
+        (label, arguments, ops), region = self._as_written(block), block.region
+        if terminator := block.implied_terminator:
+            yielded = _results(ops[-1]) if terminator.operand_types else ()
+            ops = [*ops, NamedOp(terminator, region.owner, operands=yielded)]
+        unused = (name for number in count() if (name := f"^bb{number}") not in region.labels)
+        return NamedBlock(label or next(unused), arguments, ops)
 
 
-def _as_written(block: Block, generic: bool) -> NamedBlock:
-    arguments = [(value.name, value.types[0]) for value in block.arguments]
-    ops = [_named(op, generic) for op in block.operations]
-    return NamedBlock(block.shape.label.label if block.shape else "", arguments, ops)
-
-
-def _completed(block: Block, generic: bool) -> NamedBlock:
-    """With the label and the terminator that the custom form may have left out."""
-    label, arguments, ops = _as_written(block, generic)
-    region, terminator, yielded = block.region, block.implied_terminator, list[str]()
-    if terminator and block.last and (size := len(terminator.operand_types)):
-        groups = [(value.name, value.binding.size) for value in block.last.results]
-        if not groups:
-            groups = [(_unused("%yielded", lambda name: any(region.scope.mentioning(name))), size)]
-            ops = [*ops[:-1], ops[-1]._replace(results=[_group(*groups[0])])]
-        yielded = [f"{name}#{at}" if size > 1 else name for name, size in groups for at in range(size)]
-    if terminator:
-        ops = [*ops, NamedOp(terminator, region.owner, operands=yielded)]
-    return NamedBlock(label or _unused("^bb", region.labels.__contains__), arguments, ops)
-
-
-def _unused(stem: str, taken: Callable[[str], bool]) -> str:
-    return next(name for number in count() if not taken(name := f"{stem}{number}"))
+def _results(op: NamedOp) -> list[str]:
+    assert op.origin
+    groups = [(value.name, value.binding.size) for value in op.origin.results]
+    groups = groups or [(op.results[0].partition(":")[0], len(op.form.result_types))]
+    return [f"{name}#{at}" if size > 1 else name for name, size in groups for at in range(size)]
 
 
 def _group(name: str, size: int) -> str:

@@ -170,10 +170,14 @@ class Cursor:
         start = self.position
         text = self.optional_keyword() or self.optional_string()
         if text is None:
-            raise self.custom_error(f"expected keyword for {enum.summary}")
+            wanted = "valid keyword or string" if enum.cpp_name else f"keyword for {enum.summary}"
+            raise self.custom_error(f"expected {wanted}")
         keywords = tuple(map(str.strip, text.split(enum.separator.strip()))) if enum.separator else (text,)
         if not enum.cases.keys() >= set(keywords):
-            raise self.custom_error(f"expected {enum.cpp_name} to be one of: {', '.join(enum.cases)}", start)
+            cases = ", ".join(enum.cases)
+            if enum.cpp_name:
+                raise self.custom_error(f"expected {enum.cpp_name} to be one of: {cases}", start)
+            raise self.custom_error(f"expected one of [{cases}] for {enum.summary}, got: {text}", start)
         return keywords
 
     def separated(self, element: Callable[[], T]) -> list[T]:

@@ -219,6 +219,8 @@ class _Compiler:
         self._named = {node.text for node in self.root.walk() if node.kind == "variable"}
         self._named |= {operand.sizes for operand in spec.operands.values() if operand.sizes}
         has_properties = any(node.kind == "prop-dict" for node in self.root.walk())
+        groups = (node for node in self.root.walk() if node.kind == "group")
+        self._grouped = {node.text for group in groups for node in group.walk() if node.kind == "variable"}
         self._not_in_dictionary = self._named | (spec.attributes.keys() if has_properties else set())
 
     def element(self, node: Node) -> Element:
@@ -257,7 +259,7 @@ class _Compiler:
             case "qualified":
                 return self._variable(node.children[0], qualified=True)
             case "enum":
-                return AttributeVariable(spec.attributes[node.children[0].text], bare=True)
+                return AttributeVariable(self._attribute(node.children[0].text), bare=True)
             case "type":
                 types = self._types(node.children[0], qualified)
                 types.may_be_empty = spec.handwritten_syntax
@@ -270,7 +272,12 @@ class _Compiler:
             return Regions(name, "*" * spec.regions[name].endswith("*"))
         if name in spec.successors:
             return Successors(name, spec.successors[name])
-        return AttributeVariable(spec.attributes[name], qualified)
+        return AttributeVariable(self._attribute(name), qualified)
+
+    def _attribute(self, name: str) -> Argument:
+        """Once an optional group has begun, its attributes must be there."""
+        declared = self._spec.attributes[name]
+        return declared._replace(arity="") if name in self._grouped else declared
 
     def _types(self, node: Node, qualified: bool = False) -> Types:
         if node.kind != "variable":

@@ -15,6 +15,8 @@ from .environment import Claim, Environment
 from .form import OpForm
 from .lexical import attribute_end
 
+NAMELESS = -1  # the slot of a region argument that the text gives no name
+
 
 class Use(NamedTuple):
     slot: int  # which of the statement's `%names`

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..document.linking import foreign_dialect
 from ..document.tree import Block, Operation, Region
 from ..ir.types import Type, differ
 from ..problems import Code, InvalidError
@@ -40,7 +41,9 @@ def check_position(op: Operation) -> None:
         raise op.plain_error("operation with block successors must terminate its parent block", Code.TERMINATOR)
     if shape.spec and shape.spec.parents:
         parent = op.parent
-        unknown_parent = parent.shape.spec is None and parent.shape.opaque if parent else op.region.section.is_excerpt
+        unknown_parent = (
+            parent.shape.spec is None and not foreign_dialect(parent) if parent else op.region.section.is_excerpt
+        )
         if not unknown_parent and (parent is None or parent.name not in shape.spec.parents):
             which = "to be one of " * (len(shape.spec.parents) > 1)
             raise op.error(f"expects parent op {which}'{', '.join(shape.spec.parents)}'", Code.PARENT)

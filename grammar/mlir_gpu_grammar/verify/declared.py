@@ -97,9 +97,11 @@ def _groups(
 
 def _check_attributes(op: Shape, spec: OpSpec) -> None:
     assert op.environment
+    if missing := [
+        name for name, declared in spec.attributes.items() if declared.required and name not in op.attributes
+    ]:
+        raise op.error(f"requires attribute '{min(missing)}'", Code.ATTRIBUTE)
     for name, declared in spec.attributes.items():
-        if declared.required and name not in op.attributes:
-            raise op.error(f"requires attribute '{name}'", Code.ATTRIBUTE)
         attribute = op.attributes.get(name)
         if (
             declared.constraint.keyword
@@ -113,7 +115,9 @@ def _check_attributes(op: Shape, spec: OpSpec) -> None:
     for name, attribute in op.attributes.items():
         if name in spec.attributes and not attribute.foreign and not _fits(op, spec.attributes[name], attribute):
             summary = spec.attributes[name].constraint.summary
-            raise op.error(f"attribute '{name}' failed to satisfy constraint: {summary}", Code.ATTRIBUTE, name)
+            message = f"'{op.name}' op attribute '{name}' failed to satisfy constraint: {summary}"
+            in_attr_dict = not op.generic and not spec.handwritten_syntax and name not in op.attribute_spans
+            raise op.plain_error(f"custom op '{op.name}' " * in_attr_dict + message, Code.ATTRIBUTE, name)
     for name, operand in spec.operands.items():
         if operand.sizes and sum(op.value(operand.sizes) or ()) != len(op.types(name)):
             raise op.error(

@@ -68,7 +68,7 @@ def _unresolved(op: Operation, number: int, use: Use) -> Iterator[tuple[Node, Pr
         yield value.written_in, Problem(value.binding.span, Code.REDEFINITION, message)
     elif value and use.result < len(value.types) and differ(expected, value.types[use.result]):
         yield _mismatch(op, use, expected, value)
-    elif value:
+    elif value and value.owner.head.order > op.tail.order:
         yield op, _unavailable(op, number, use, Code.DOMINANCE).problem
         return
     yield op, Problem(use.span, Code.UNDEFINED_VALUE, f"use of undeclared SSA value name '{name}'")
