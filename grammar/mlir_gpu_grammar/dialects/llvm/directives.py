@@ -144,7 +144,8 @@ class _IndirectDestinations:
 
     @staticmethod
     def print(_printer: OpPrinter, _address: Type, *columns: Any) -> str:
-        return "[" + ",".join(f"\n{branches.destination_text(*row)}" for row in zip(*columns, strict=True)) + "\n]"
+        rows = ",".join(f"\n{branches.destination_text(*row)}" for row in zip(*columns, strict=True))
+        return f"[{rows}\n]" if rows else "[]"
 
 
 @directive("llvm.Clauses")
