@@ -18,11 +18,11 @@ _CLUSTER_SIZES = ("clusterSizeX", "clusterSizeY", "clusterSizeZ")
 @rule("gpu.launch", "gpu.launch_func")
 def _one_async_model(op: Shape) -> None:
     waits, has_token = op.has("asyncDependencies"), op.has("asyncToken")
-    if op.types("asyncObject") and (waits or has_token) and op.since("2026-08"):
-        raise op.error("stream-based and dependency-based async models are mutually exclusive", at="asyncObject")
     if waits and not has_token and op.since("2026-08"):
         message = "dependency operands require the dependency-based async model i.e. returning a token"
         raise op.error(message, Code.OPERAND, "asyncDependencies")
+    if op.types("asyncObject") and has_token and op.since("2026-08"):
+        raise op.error("stream-based and dependency-based async models are mutually exclusive", at="asyncObject")
 
 
 @rule("gpu.launch")

@@ -11,13 +11,14 @@ from ...ir.types import INDEX, DialectType, Type
 from ...problems import Code
 from ...syntax.op_parser import OpParser, RegionArgument
 from ...syntax.op_printer import OpPrinter
-from ...syntax.shape import Use
+from ...syntax.shape import NAMELESS, Use
 from . import attributions
 
 ASYNC_TOKEN = DialectType("gpu.async.token")
 
 # Each clause of a launch: the prefix of its operands, and where its ids and its sizes start in the body's arguments.
 _CLAUSES = {"clusters": ("clusterSize", 12, 15), "blocks": ("gridSize", 0, 6), "threads": ("blockSize", 3, 9)}
+_UNCOUNTED_IDS = range(2, 7)
 _OUTLINED_NAMES = ("module", "function")
 
 
@@ -80,6 +81,8 @@ def _parse_launch(parser: OpParser) -> None:
     for keyword in _CLAUSES:
         if keyword != "clusters" or parser.peek(keyword):
             indices |= _parse_clause(parser, keyword)
+    if sum(argument.name.slot == NAMELESS for argument in indices.values()) > 1:
+        raise parser.shape.plain_error("region entry argument '' is already in use", Code.REDEFINITION)
     if parser.accept("dynamic_shared_memory_size"):
         parser.set_operands("dynamicSharedMemorySize", [parser.operand()])
     for name in _OUTLINED_NAMES:
@@ -108,9 +111,11 @@ def _parse_clause(parser: OpParser, keyword: str) -> dict[int, RegionArgument]:
     start = parser.position
     parser.expect(keyword)
     ids = parser.delimited("(", index, " in operand list")
-    if len(ids) != 3:
+    # MLIR 22 does not count the ids: a missing one has no name, and a later name takes the place of an extra one.
+    if len(ids) != 3 and (len(ids) not in _UNCOUNTED_IDS or parser.environment.since("2026-08")):
         message = f"custom op 'gpu.launch' {keyword} expects 3 arguments, but got {len(ids)}"
         raise parser.shape.plain_error(message, Code.SYNTAX, (start, parser.token_end))
+    ids += [RegionArgument(Use(NAMELESS, 0, (parser.token_end - 1,) * 2), INDEX)] * (3 - len(ids))
     parser.expect("in")
     arguments = dict(enumerate(ids, first_id))
     for at, axis in enumerate("XYZ"):
