@@ -122,7 +122,8 @@ def is_llvm_outer(type_: Type) -> bool:
 
 
 def is_llvm_compatible(type_: Type) -> bool:
-    return type_.foreign or (is_llvm_outer(type_) and all(map(is_llvm_compatible, set(parts_of(type_)))))
+    parts = {p for p in type_.parameters if isinstance(p, Type)} if isinstance(type_, TargetType) else parts_of(type_)
+    return type_.foreign or (is_llvm_outer(type_) and all(map(is_llvm_compatible, set(parts))))
 
 
 def is_loadable(type_: Type) -> bool:

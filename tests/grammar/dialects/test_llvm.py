@@ -58,13 +58,14 @@ MODULES = {
         "llvm.mlir.global internal thread_local unnamed_addr constant @g(1 : i32) : i32",
         'module attributes {llvm.data_layout = "e-p3:32:32-p7:160:256:256:32-i64:64-v16:16-n16:32-S32-A5-ni:7:8"} {}',
         'llvm.func @f(!llvm.struct<"node", (i32, struct<"node">)>)',
+        '!a = !llvm.struct<"a", (struct<"b", (struct<"a">)>)>\n!b = !llvm.struct<"b", (struct<"a", (struct<"b">)>)>',
         "func.func private @f(memref<4xf32> {llvm.noalias})",
         "llvm.mlir.global common @g(dense<0.0> : vector<2xf32>) : vector<2xf32>",
     ],
     SINCE_AUGUST: [
         "llvm.mlir.global internal thread_local(localexec) @g() : i32",
         'llvm.named_metadata "version" [#llvm.md_node<>]',
-        "llvm.func @f() attributes {function_entry_count = #llvm.function_entry_count<entry_count = 7>}",
+        "llvm.func @f() attributes {function_entry_count = #llvm.function_entry_count<entry_count = 7>} { llvm.return }",
         '#s = #llvm.di_subprogram<name = "f", retainedNodes = [#llvm.di_basic_type<>]>',
     ],
     NOVEMBER: [

@@ -47,6 +47,8 @@ def _one_weight_for_each_successor(op: Shape) -> None:
     if weights and len(weights) != successors:
         message = f"expects number of branch weights to match number of successors: {len(weights)} vs {successors}"
         raise op.plain_error(message, Code.ATTRIBUTE, "branch_weights")
+    if weights and not any(weights):
+        raise op.plain_error("branch weights cannot all be zero", Code.ATTRIBUTE, "branch_weights")
 
 
 @rule("llvm.switch")

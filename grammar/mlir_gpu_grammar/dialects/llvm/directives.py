@@ -62,9 +62,15 @@ class _ShuffleType:
 class _GepIndices:
     @staticmethod
     def parse(parser: OpParser) -> tuple[list[Use], DenseArrayAttr]:
-        indices = parser.separated(lambda: parser.operand() if (n := parser.optional_integer()) is None else n)
-        constants = tuple(DYNAMIC_INDEX if isinstance(index, Use) else index for index in indices)
-        return [index for index in indices if isinstance(index, Use)], DenseArrayAttr(I32, constants)
+        def index() -> Use | int:
+            start, number = parser.position, parser.optional_integer()
+            if number is not None and not DYNAMIC_INDEX <= number < -DYNAMIC_INDEX:
+                raise parser.custom_error("integer value too large", start)
+            return parser.operand() if number is None else number
+
+        indices = parser.separated(index)
+        constants = tuple(DYNAMIC_INDEX if isinstance(each, Use) else each for each in indices)
+        return [each for each in indices if isinstance(each, Use)], DenseArrayAttr(I32, constants)
 
     @staticmethod
     def print(_printer: OpPrinter, operands: Sequence[str], constants: DenseArrayAttr) -> str:

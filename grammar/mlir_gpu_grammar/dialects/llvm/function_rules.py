@@ -46,6 +46,8 @@ def _function_attributes(op: Operation) -> None:
         if linkage not in ("external", "extern_weak"):
             message = "external functions must have 'external' or 'extern_weak' linkage"
             raise op.error(message, Code.ATTRIBUTE, "linkage")
+        if function.has(count := "function_entry_count") and op.since("2026-11"):
+            raise op.error(f'external functions cannot have "{count}" attribute', Code.ATTRIBUTE, count)
         return
     if function.has("no_inline") and function.has("always_inline"):
         raise op.plain_error("no_inline and always_inline attributes are incompatible", Code.ATTRIBUTE, "always_inline")

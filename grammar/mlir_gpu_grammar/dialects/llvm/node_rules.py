@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...catalog.predicates import isa
 from ...hooks import value_rule
-from ...ir.attributes import Attribute, DialectAttr, DistinctAttr, LocationAttr
+from ...ir.attributes import Attribute, DialectAttr, DistinctAttr
 from ...syntax.cursor import Cursor
 
 
@@ -30,7 +30,6 @@ _KINDS = {
     **dict.fromkeys(("type", "types", "baseType", "charType"), _TYPES),
     **dict.fromkeys(("elements", "entity", "annotations", "importedEntities"), _NODES),
 }
-_CLASSES = {"id": DistinctAttr, "recId": DistinctAttr, "startLoc": LocationAttr, "endLoc": LocationAttr}
 # The prefix of each DWARF constant, and what MLIR calls it.
 _DWARF = {
     "tag": ("DW_TAG_", "tag"),
@@ -60,7 +59,11 @@ def _parameter_kinds(node: DialectAttr, cursor: Cursor) -> None:
 def _fits(parameter: str, value: Attribute) -> bool:
     if parameter in _DWARF:
         return parameter == "sourceLanguage" and isa(value, "#llvm.di_source_language_name")
-    return isa(value, *_KINDS[parameter]) if parameter in _KINDS else isinstance(value, _CLASSES.get(parameter, object))
+    if parameter in ("id", "recId"):
+        return isinstance(value, DistinctAttr)
+    if parameter in ("startLoc", "endLoc"):
+        return value.text.startswith("loc(fused")
+    return parameter not in _KINDS or isa(value, *_KINDS[parameter])
 
 
 @value_rule("#llvm.di_derived_type")

@@ -145,7 +145,7 @@ def _parse_type_and_initializer(parser: OpParser, attribute: str) -> None:
     if len(types) > 1:
         raise parser.custom_error("expected zero or one type", parser.shape.name_span[0])
     parser.set_attribute(attribute, TypeAttr(types[0]), start)
-    if parser.at_region():
+    if parser.at_region() or attribute == "alias_type":
         parser.regions["initializer"] = [parser.region()]
 
 

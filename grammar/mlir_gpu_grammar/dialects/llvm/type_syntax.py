@@ -7,6 +7,7 @@ from contextvars import ContextVar
 
 from ...hooks import value_parser
 from ...ir import llvm_types as llvm
+from ...ir.interned import quoted
 from ...ir.types import Type
 from ...syntax.cursor import Cursor
 from ...syntax.dialect_values import parse_named
@@ -75,7 +76,7 @@ def _struct(cursor: Cursor) -> Type:
         if name is None:
             raise cursor.error("only identified structs can be opaque", start)
         cursor.expect(">")
-        return llvm.StructType((), False, name, True)
+        return _claimed(cursor, llvm.StructType((), False, name, True), "redeclaring defined struct as opaque")
     if name is not None and name in enclosing:
         raise cursor.error("identifier already used for an enclosing struct", start)
     packed, outside = cursor.accept("packed"), _enclosing_structs.set((*enclosing, name))
@@ -84,7 +85,27 @@ def _struct(cursor: Cursor) -> Type:
     finally:
         _enclosing_structs.reset(outside)
     cursor.expect(">")
-    return llvm.StructType(tuple(fields), packed, name)
+    struct = llvm.StructType(tuple(fields), packed, name)
+    return _claimed(cursor, struct, "identified type already used with a different body")
+
+
+def _claimed(cursor: Cursor, struct: llvm.StructType, conflict: str) -> Type:
+    """A name has one body in the whole section."""
+    if struct.name is not None:
+        body = llvm.StructType(tuple(map(_by_name, struct.fields)), struct.packed, opaque=struct.opaque)
+        cursor.environment.claim(quoted(struct.name), body, conflict)
+    return struct
+
+
+def _by_name(type_: Type) -> Type:
+    """Without the bodies of identified structs, whose spelling depends on where a recursive one is entered."""
+    if isinstance(type_, llvm.ArrayType):
+        return llvm.ArrayType(type_.size, _by_name(type_.element))
+    if not isinstance(type_, llvm.StructType):
+        return type_
+    if type_.name is None:
+        return llvm.StructType(tuple(map(_by_name, type_.fields)), type_.packed)
+    return llvm.StructReference(type_.name)
 
 
 @value_parser("!llvm.byte")
