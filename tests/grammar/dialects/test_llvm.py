@@ -98,3 +98,10 @@ def test_valid_at_module_level(version, text):
 def test_every_op_is_checked(version):
     specs = [catalog(version).op(name) for name in catalog(version).op_names() if name.startswith("llvm.")]
     assert not [spec.name for spec in specs if spec.unchecked or (spec.format and not compiled_format(spec))]
+
+
+@pytest.mark.parametrize("version", SINCE_AUGUST)
+def test_a_later_intrinsic_is_named_after_its_op(version):
+    added = set(catalog(version).op_names()) - set(catalog("22").op_names())
+    specs = [catalog(version).op(name) for name in added if name.startswith("llvm.intr.")]
+    assert not [spec.name for spec in specs if spec.intrinsic and spec.intrinsic.name != spec.name.replace("intr.", "")]
