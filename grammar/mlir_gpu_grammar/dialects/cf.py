@@ -3,9 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..hooks import directive, rule
-from ..ir.attributes import DenseElementsAttr
-from ..ir.types import IntegerType, Type
-from ..problems import Code
+from ..ir.attributes import DenseElementsAttr, wrapped
+from ..ir.types import I64, IntegerType, Type
 from ..syntax.op_parser import OpParser
 from ..syntax.op_printer import OpPrinter
 from . import branches
@@ -18,9 +17,6 @@ rule("cf.switch")(branches.check_case_values)
 class _SwitchCases:
     @staticmethod
     def parse(parser: OpParser, flag: Type) -> tuple[Any, ...]:
-        if not isinstance(flag, IntegerType) and not flag.foreign:
-            message = f"invalid kind of type specified: expected builtin.integer, but found '{flag}'"
-            raise parser.shape.plain_error(f"custom op 'cf.switch' {message}", Code.SYNTAX)
         parser.expect("default")
         parser.expect(":")
         default, values, destinations = branches.parse_destination(parser, allow_empty=False), [], []
@@ -29,6 +25,8 @@ class _SwitchCases:
             value, destination = branches.parse_case(parser)
             if not _fits(value, flag) and parser.environment.since("2026-11"):
                 raise parser.custom_error(f"case value is out of range for '{flag}'", start)
+            if value != wrapped(I64, value) and not parser.environment.since("2026-11"):
+                raise parser.custom_error("integer value too large", start)
             values.append(value)
             destinations.append(destination)
         return *default, branches.case_values(flag, values), *branches.columns(destinations)

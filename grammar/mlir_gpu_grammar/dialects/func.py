@@ -1,14 +1,16 @@
 from __future__ import annotations
 
 from ..document.tree import Operation
-from ..hooks import context_rule, op_parser, op_printer, rule
-from ..ir.attributes import TypeAttr, string_attr
+from ..hooks import context_rule, directive, op_parser, op_printer, rule
+from ..ir.attributes import Attribute, TypeAttr, string_attr
+from ..ir.interned import joined
 from ..ir.types import FunctionType, differ
 from ..problems import Code
 from ..syntax.op_parser import OpParser
 from ..syntax.op_printer import OpPrinter
 from . import functions
 
+_CALL_ATTRIBUTES = ("arg_attrs", "res_attrs")
 _IN_SIGNATURE = ("sym_visibility", "sym_name", "function_type")
 
 rule("func.func")(functions.check_signature_attributes)
@@ -47,6 +49,29 @@ def _print_func(printer: OpPrinter) -> str:
     head = " ".join(filter(None, (printer.form.value("sym_visibility"), functions.signature_text(printer))))
     attributes = printer.attribute_dictionary(functions.SIGNATURE_ATTRIBUTES | {"sym_visibility"}, keyword=True)
     return f" {head}{attributes}{functions.body_text(printer)}"
+
+
+@directive("func.CallAttributes")
+class _CallAttributes:
+    """`arg_attrs = [...], res_attrs = [...]`, both optional, in either order."""
+
+    @staticmethod
+    def parse(parser: OpParser) -> tuple[Attribute | None, ...]:
+        found: dict[str, Attribute] = {}
+
+        def clause() -> None:
+            if not (name := parser.optional_keyword(set(_CALL_ATTRIBUTES) - found.keys())):
+                raise parser.custom_error("expected oilist clause after separator")
+            parser.expect("=")
+            found[name] = parser.attribute()
+
+        if parser.peek_keyword() in _CALL_ATTRIBUTES:
+            parser.separated(clause)
+        return tuple(map(found.get, _CALL_ATTRIBUTES))
+
+    @staticmethod
+    def print(_printer: OpPrinter, *values: Attribute | None) -> str:
+        return joined(f"{name} = {value}" for name, value in zip(_CALL_ATTRIBUTES, values, strict=True) if value)
 
 
 @context_rule("func.func")

@@ -38,9 +38,7 @@ class DynamicIndexList:
 
 
 def parse_i64(parser: OpParser) -> int:
-    start, number = parser.position, parser.optional_integer()
-    if number is None:
-        raise parser.custom_error("expected integer value")
+    start, number = parser.position, parser.integer()
     if not -(2**63) <= number < 2**63:
         raise parser.custom_error("integer value too large", start)
     return number

@@ -29,9 +29,8 @@ def passed_on(block: Block, terminator: str) -> list[Type] | None:
     owner, last = block.region.owner, block.last
     if last and (last.shape.opaque or last.name == terminator):
         return None if last.shape.opaque else last.shape.operand_types
-    assert owner
-    implied = owner.shape.spec and owner.shape.spec.implicit_terminator == terminator and not owner.shape.generic
-    return [] if implied and not (last and last.has_trait("Terminator")) else None
+    implied = block.implied_terminator if owner and not owner.shape.generic else None
+    return [] if implied and implied.name == terminator else None
 
 
 def check_edge(

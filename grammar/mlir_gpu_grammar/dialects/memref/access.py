@@ -7,7 +7,7 @@ from ...hooks import context_rule, rule
 from ...ir.types import INDEX, FloatType, IntegerType, MemRefType, differ
 from ...problems import Code
 from ...syntax.shape import Shape
-from ..region_branches import ending_other_than
+from ..region_branches import argument_types, ending_other_than
 from .types import memref_of
 
 _INDEX_COUNT_IN_22 = {
@@ -49,7 +49,7 @@ def _kind_suits_value(op: Shape) -> None:
 @context_rule("memref.generic_atomic_rmw")
 def _body_is_a_pure_update(op: Operation) -> None:
     region = op.regions[0]
-    arguments = region.first_block.argument_types if region.first_block else []
+    arguments = argument_types(region)
     if len(arguments) != 1:
         raise op.error("expected single number of entry block arguments", Code.REGION)
     if differ(arguments[0], op.shape.result_types[0]):

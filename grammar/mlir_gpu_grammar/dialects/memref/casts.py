@@ -68,7 +68,7 @@ def _result_is_permuted(op: Shape) -> None:
     source, result, permutation = memref_of(op, "in"), memref_of(op, "result0"), op.value("permutation")
     assert isinstance(permutation, AffineMapAttr)
     order = [each.position if isinstance(each, Dimension) else -1 for each in permutation.results]
-    if sorted(order) != list(range(permutation.dimensions)):
+    if permutation.symbols or sorted(order) != list(range(permutation.dimensions)):
         raise op.error("expected a permutation map", Code.ATTRIBUTE, "permutation")
     if len(order) != source.rank:
         raise op.error("expected a permutation map of same rank as the input", Code.ATTRIBUTE, "permutation")

@@ -26,6 +26,9 @@ def _shape_gives_the_rank(op: Shape) -> None:
     if result.ranked and length == DYNAMIC:
         message = "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
         raise op.error(message, Code.OPERAND, "shape")
+    if not result.ranked and length != DYNAMIC and op.since("2026-11"):
+        message = "cannot use shape operand with static length to reshape to unranked memref type"
+        raise op.error(message, Code.OPERAND, "shape")
     if result.ranked and length != result.rank:
         raise op.error("length of shape operand differs from the result's memref rank", Code.OPERAND, "shape")
 
@@ -107,6 +110,8 @@ def _check_result(op: Shape, adjective: str, strides: Sequence[int]) -> None:
 def _checked_groups(op: Shape, collapsed: Sequence[int], expanded: Sequence[int]) -> list[list[int]]:
     """For each collapsed dimension, the expanded ones that it stands for."""
     groups = [[index.value for index in group.value] for group in op.value("reassociation")]
+    if not all(groups) and op.since("2026-11"):
+        raise op.error("reassociation indices must not be empty", Code.ATTRIBUTE, "reassociation")
     if fault := _reassociation_fault(groups, collapsed, expanded):
         raise op.error(fault, Code.ATTRIBUTE, "reassociation")
     return groups

@@ -33,15 +33,14 @@ class _TypeAndInitialValue:
     @staticmethod
     def parse(parser: OpParser) -> tuple[TypeAttr, Attribute | None]:
         start, type_ = parser.position, parser.type()
-        if type_.foreign and not isinstance(type_, MemRefType):
-            type_ = MemRefType((), type_)  # an alias that is broken, and has its own error
-        if not isinstance(type_, MemRefType) or not type_.static:
+        if not (type_.static if isinstance(type_, MemRefType) else type_.foreign):
             raise parser.custom_error(f"type should be static shaped memref, but got '{type_}'", start)
         if not parser.accept("="):
             return TypeAttr(type_), None
         if parser.accept("uninitialized"):
             return TypeAttr(type_), UNIT
-        start, value = parser.position, parser.attribute(TensorType(type_.shape, type_.element))
+        shape = type_.shape if isinstance(type_, MemRefType) else ()
+        start, value = parser.position, parser.attribute(TensorType(shape, element_of(type_)))
         if not isinstance(value, ElementsAttr) and not value.foreign:
             raise parser.custom_error("initial value should be a unit or elements attribute", start)
         return TypeAttr(type_), value

@@ -213,13 +213,6 @@ def _print_execute_region(printer: OpPrinter) -> str:
     return f"{head} {printer.regions[0].text()}{printer.attribute_dictionary({'no_inline'})}"
 
 
-@op_printer("scf.forall.in_parallel")
-def _print_in_parallel(printer: OpPrinter) -> str:
-    """One that the text left implicit has no region to print."""
-    body = printer.regions[0].text() if printer.regions else "{\n}"
-    return f" {body}{printer.attribute_dictionary()}"
-
-
 @directive("scf.SwitchCases")
 class _SwitchCases:
     @staticmethod
