@@ -57,4 +57,5 @@ class _Importer:
             if source.owner and (terminator := old.implied_terminator):
                 yielded = list(new.ops[-1].results) if terminator.operand_types else []
                 new.ops.append(Op(terminator, yielded, source.owner))
+                new.ops[-1].regions = [Region([Block()]) for _ in range(terminator.required_regions)]
         return Region([new for _, new in pairs])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlir_gpu_grammar.printing.lines import INDENT, LinePrinter, NamedBlock, NamedOp
+from mlir_gpu_grammar.printing.lines import INDENT, Line, LinePrinter, NamedBlock, NamedOp
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from .ir import Block, Op, Region, Value
@@ -29,7 +29,7 @@ def write_mlir(unit: Unit, members: Sequence[Member], guard: Guard) -> Listing:
         if op:
             with guard(source):
                 lines = printer.op(_Names(op).op(op), form.spec.default_dialect, INDENT)
-        for text, origin in lines or [(f"{INDENT}// {gap_text(source)}", source)]:
+        for text, origin in lines or [Line(f"{INDENT}// {gap_text(source)}", source)]:
             listing.add(text, origin)
     listing.add(*tail)
     return listing

@@ -35,6 +35,7 @@ func.func @sum(%mask: vector<4xi1>, %v: vector<4xf32>) -> f32 {
   return %sum : f32
 }
 """
+FORALL = "func.func @all() {\n  scf.forall (%i) in (4) {\n  }\n  return\n}\n"
 FOREIGN = """\
 #layout = #other.layout<{order = [1, 0]}>
 func.func @f(%a: i32) {
@@ -63,7 +64,7 @@ def test_text_in_the_usual_layout_comes_back(text):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("text", [BRANCHES, LOOP, MASK, FOREIGN, "module {\n}\n"])
+@pytest.mark.parametrize("text", [BRANCHES, LOOP, MASK, FORALL, FOREIGN, "module {\n}\n"])
 def test_the_generic_form_is_valid_and_says_the_same(text, version):
     generic = printed(text, True, version)
     assert errors_in(generic, version) == []
@@ -102,5 +103,5 @@ def test_mlir_reads_our_output_as_it_reads_the_input(program, generic):
         command = [program("mlir-opt-22"), "--mlir-print-op-generic"]
         return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
-    text = BRANCHES + LOOP + MASK
+    text = BRANCHES + LOOP + MASK + FORALL
     assert normalised(printed(text, generic, "22")) == normalised(text)

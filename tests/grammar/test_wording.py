@@ -4,11 +4,14 @@ import pytest
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Document
+from mlir_gpu_grammar.problems import Severity
 from snippets import check, errors_in, in_function
 
 
 def lines_and_messages(document):
-    return [(d.range.start.line, d.range.end.line, d.message) for d in document.diagnostics() if d.severity == 1]
+    return [
+        (d.range.start.line, d.range.end.line, d.message) for d in document.diagnostics() if d.code != "foreign-dialect"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +29,7 @@ def lines_and_messages(document):
         ("array<i1: 1>", "expected 'true' or 'false' values for i1 type"),
         ("dense<[(1, 2]> : tensor<1xcomplex<i8>>", "expected ')' after complex elements"),
         ("dense<[1]> : tensor<1xcomplex<i8>>", "parsed 1 elements, but type ('tensor<1xcomplex<i8>>') expected 2"),
+        ("dense<[7]> : tensor<1x!my.type>", "expected string token, got 7"),
         ("distinct[x]<>", "expected distinct ID"),
         ("{a b}", "expected '}' in attribute dictionary"),
         ("[1 2]", "expected ',' or ']'"),
@@ -114,6 +118,12 @@ def test_a_name_that_is_used_before_it_becomes_a_region_argument():
           return
         }
     """)
+
+
+def test_an_attribute_that_mlir_would_drop_is_only_a_warning():
+    (found,) = Document("llvm.func @f() attributes {memory_effects = 1}").diagnostics()
+    assert (found.severity, found.range) == (Severity.WARNING, ((0, 27), (0, 45)))
+    assert "attribute 'memory_effects' is ignored" in found.message
 
 
 def test_a_distinct_id_has_one_meaning_through_edits():

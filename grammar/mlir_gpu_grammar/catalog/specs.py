@@ -13,6 +13,12 @@ from ..ir.types import TOKEN, Type
 from .predicates import evaluate, scalar
 
 Entry = dict[str, Any]
+_KINDS = {
+    **{syntax: f"#{syntax}" for syntax in ("array", "string", "type", "unit")},
+    "symbolref": "#symbol",
+    "array i32": "#i32 array",
+    "array i64": "#i64 array",
+}
 _DECLARATION = re.compile(r"(.+?)([?*]?)(?: by (\w+))?(?: = (.*))?")
 
 
@@ -29,6 +35,13 @@ class Constraint:
 
     def holds(self, subject: object) -> bool:
         return subject is not TOKEN if self.test == "True" else bool(evaluate(self.test, subject))
+
+    @cached_property
+    def kind(self) -> str:
+        """The class that an attribute is stored as, in the terms of `isa`, where that is known."""
+        if self.enum:
+            return ""
+        return self.syntax if self.syntax.startswith("#") else _KINDS.get(self.syntax, self.parsed_as)
 
     @cached_property
     def only_type(self) -> Type | None:

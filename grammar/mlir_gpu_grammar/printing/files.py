@@ -75,7 +75,8 @@ class _Namer:
         (label, arguments, ops), region = self._as_written(block), block.region
         if terminator := block.implied_terminator:
             yielded = _results(ops[-1]) if terminator.operand_types else ()
-            ops = [*ops, NamedOp(terminator, region.owner, operands=yielded)]
+            bodies = [[NamedBlock("^bb0", (), ())]] * terminator.required_regions
+            ops = [*ops, NamedOp(terminator, region.owner, operands=yielded, regions=bodies)]
         unused = (name for number in count() if (name := f"^bb{number}") not in region.labels)
         return NamedBlock(label or next(unused), arguments, ops)
 

@@ -12,7 +12,6 @@ from .dialect_values import at_stripped, parse_stripped
 from .form import OpForm
 
 _OPENERS = {"array": "[", "array i32": "[", "array i64": "[", "string": '"', "symbol name": "@", "symbolref": "@"}
-_KINDS = {"array": "#array", "string": "#string", "symbolref": "#symbol", "type": "#type"}
 
 
 def begins_at(cursor: Cursor, declared: Argument) -> bool:
@@ -40,8 +39,7 @@ def parse_attribute(cursor: Cursor, declared: Argument, op_name: str, qualified:
         element = scalar(constraint.syntax.removeprefix("array "))
         return a.DenseArrayAttr(element, tuple(cursor.delimited("[", cursor.integer)))
     value = cursor.attribute(NONE if constraint.syntax == "string" else constraint.literal_type)
-    kind = _KINDS.get(constraint.syntax, constraint.parsed_as)
-    if kind and not value.foreign and not isa(value, kind):
+    if constraint.kind and not value.foreign and not isa(value, constraint.kind):
         raise cursor.error(f"custom op '{op_name}' invalid kind of attribute specified", start)
     return value
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from .lexical import integer_value, string_value, symbol_value
 _NUMERIC = (t.IntegerType, t.IndexType, t.FloatType)
 _MEMORY_SPACES = (a.IntegerAttr, a.StringAttr, a.DictionaryAttr, a.DialectAttr, a.ForeignAttr)
 _MEMREF_ELEMENTS = ("amdgpu.ds_barrier_state", "gpu.mma_matrix")  # the dialects' types that it holds, from 2026-08
+_FIRST_INTEGER = re.compile(r"<[\s\[]*(\d+)\s*[,\]>]")
 _LAYOUTS = (a.AffineMapAttr, a.StridedLayoutAttr)
 
 
@@ -171,6 +173,10 @@ class Builder(Transformer[Any, Any]):
 
     def dense(self, keyword: Lexeme, payload: Lexeme, type_: t.Type) -> a.Attribute:
         if type_.foreign:
+            # Another dialect's element type may be a float, but never an integer. A broken alias may be anything.
+            element, first = t.element_of(type_), _FIRST_INTEGER.match(payload.value)
+            if first and keyword.type == "DENSE" and element is not type_ and _is_dialect_type(element):
+                raise payload.error(f"expected string token, got {first[1]}")
             return a.ForeignAttr(f"{keyword.value}{payload.value} : {type_}")
         with _blaming(keyword._replace(end=payload.end)):
             reader, shaped = literals.Payload(payload.value), literals.shaped_literal_type(type_)
@@ -292,6 +298,10 @@ class _Inputs(NamedTuple):
                 f"non-affine expression: right operand of {operator.value} has to be either a constant or symbolic"
             )
         return affine.combine(operator.value, left, right)
+
+
+def _is_dialect_type(type_: t.Type) -> bool:
+    return isinstance(type_, t.ForeignType) and ("." in type_.spelling or "<" in type_.spelling)
 
 
 def _fits_memref(element: t.Type, keyword: Lexeme) -> bool:

@@ -27,6 +27,10 @@ class OpForm:
     def has_trait(self, trait: str) -> bool:
         return self.spec is not None and trait in self.spec.traits
 
+    @property
+    def required_regions(self) -> int:
+        return sum(not blocks.endswith("*") for blocks in self.spec.regions.values()) if self.spec else 0
+
     def types(self, name: str) -> list[Type]:
         """Of the operands or results that the catalog calls `name`, or of a typed attribute."""
         if name in self.operand_groups:

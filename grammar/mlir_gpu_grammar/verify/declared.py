@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 from .. import hooks
 from ..catalog import DIALECTS, dialect_of
-from ..catalog.predicates import evaluate
+from ..catalog.predicates import evaluate, isa
 from ..catalog.specs import Argument, OpSpec, Relation
 from ..ir.attributes import Attribute, DenseArrayAttr, DialectAttr, IntegerAttr
-from ..ir.types import DYNAMIC, I32, ShapedType, TensorType, Type, VectorType, element_of
-from ..problems import Code
+from ..ir.types import DYNAMIC, I32, TOKEN, ShapedType, TensorType, Type, VectorType, element_of
+from ..problems import Code, Problem, Severity
 from ..syntax.form import even_groups, groups_of
 from ..syntax.shape import Shape
 
@@ -22,6 +22,8 @@ def verify_alone(op: Shape) -> None:
         _check_attributes(op, spec)
         _check_types(op, "operand", spec.operands, op.operand_groups, op.operand_types)
         _check_types(op, "result", spec.results, op.result_groups, op.result_types)
+        if TOKEN in op.operand_types or TOKEN in op.result_types:
+            _check_tokens(op)
         inherent = (value for name, value in op.attributes.items() if name in spec.attributes)
         if any(part.foreign for part in (*op.operand_types, *op.result_types, *inherent)):
             return
@@ -97,6 +99,8 @@ def _groups(
 
 def _check_attributes(op: Shape, spec: OpSpec) -> None:
     assert op.environment
+    if spec.handwritten_syntax and not op.generic:
+        _drop_other_kinds(op, spec)
     if missing := [
         name for name, declared in spec.attributes.items() if declared.required and name not in op.attributes
     ]:
@@ -127,6 +131,16 @@ def _check_attributes(op: Shape, spec: OpSpec) -> None:
             )
 
 
+def _drop_other_kinds(op: Shape, spec: OpSpec) -> None:
+    """Where its parser is hand-written, MLIR silently forgets an op's own attribute that it cannot store."""
+    for name in sorted(op.attributes.keys() & spec.attributes.keys()):
+        attribute, constraint = op.attributes[name], spec.attributes[name].constraint
+        if constraint.kind and not attribute.foreign and not isa(attribute, constraint.kind):
+            message = f"'{op.name}' op attribute '{name}' is ignored, since it must be: {constraint.summary}"
+            op.problems.append(Problem(op.blame(op.span_of(name)), Code.ATTRIBUTE, message, Severity.WARNING))
+            del op.attributes[name]
+
+
 def _fits(op: Shape, declared: Argument, attribute: Attribute) -> bool:
     constraint = declared.constraint
     if not constraint.enum:
@@ -152,6 +166,15 @@ def _check_types(
                     summary = summary.replace("any type", "any non-token type")
                 span = op.uses[at].span if noun == "operand" else op.name_span
                 raise op.error(f"{noun} #{at} must be {summary}, but got '{types[at]}'", Code(noun), span)
+
+
+def _check_tokens(op: Shape) -> None:
+    for verb, noun, types, trait in (
+        ("consumes", "operand", op.operand_types, "TokenConsumer"),
+        ("produces", "result", op.result_types, "TokenProducer"),
+    ):
+        if TOKEN in types and not op.has_trait(trait):
+            raise op.error(f"{verb} token {noun} #{types.index(TOKEN)} but does not have the {trait}Trait", Code(noun))
 
 
 def _holds(op: Shape, relation: Relation) -> bool:

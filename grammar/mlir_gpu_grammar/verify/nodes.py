@@ -14,7 +14,7 @@ from .. import hooks
 from ..document.tree import Block, Definition, Node, NodeError, Operation
 from ..ir.types import TOKEN
 from ..problems import Code, Problem, contained
-from ..syntax.shape import NAMELESS, AliasShape, Parsed
+from ..syntax.shape import NAMELESS, AliasShape, Binding, Parsed, Use
 from .control_flow import check_block_end, check_implicit_terminators, check_position, check_regions, check_successors
 from .symbols import check_symbol
 from .values import check_uses, redefinitions
@@ -76,7 +76,8 @@ def _nameless_value(op: Operation) -> Finding | None:
     """A lone `%`. In a foreign op or attribute it may be an operator."""
     shape = op.shape
     arguments = [binding for head in shape.regions for binding, _ in head.arguments if binding.slot != NAMELESS]
-    mentions = (*shape.bindings, *shape.uses, *arguments) if shape.spec or shape.generic else shape.bindings
+    known = bool(shape.spec or shape.generic)
+    mentions: list[Binding | Use] = [*shape.bindings, *shape.uses, *arguments] if known else [*shape.bindings]
     spans = [each.span for each in mentions if op.names[each.slot] == "%"]
     return Finding(op, Problem(min(spans), Code.SYNTAX, "invalid SSA name")) if spans else None
 
