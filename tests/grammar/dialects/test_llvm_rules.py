@@ -51,12 +51,14 @@ IN_FUNCTIONS = {
         INVOKE + "%0 = llvm.landingpad cleanup : i32": "in a function with a personality",
     },
     "2026-08": {
+        "llvm.call @f() : () -> ()": "incorrect number of operands (0) for callee (expecting: 9)",
         "llvm.ptrtoaddr %p : !llvm.ptr to i32": "must match the pointer bitwidth (64)",
         "llvm.mlir.constant([1]) : !llvm.array<1 x ptr>": "pointer array element at index 0",
         "llvm.mlir.undef : !llvm.byte<0>": "bitwidth must be greater than 0",
     },
     "2026-11": {
         "llvm.load %p {alignment = 4} : !llvm.ptr -> i32": "cannot be parsed from attr-dict",
+        "llvm.call @f() : () -> ()": "incorrect number of operands for callee: expected 9, but got 0",
         "llvm.mlir.constant(0 : index) : i32": "different integer types: 'index' vs. 'i32'",
         "llvm.mlir.constant(dense<0> : vector<2xi8>) : vector<2xi32>": "different integer element types",
         "llvm.load %p range<i8, 0, 4> : !llvm.ptr -> i32": "expected range bitwidth to match",

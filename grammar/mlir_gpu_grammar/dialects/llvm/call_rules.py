@@ -13,6 +13,8 @@ from ...problems import Code, InvalidError
 from ...syntax.cursor import Cursor
 from ...syntax.shape import Shape
 
+_SHARED_CALL_RULES = "2026-11"  # from which `llvm.invoke` is checked like a call, in the words used for all dialects
+
 
 @rule("llvm.call_intrinsic")
 def _intrinsic_name(op: Shape) -> None:
@@ -51,9 +53,9 @@ def _variadic_type_matches(op: Shape) -> None:
     raise op.error(message, Code.TYPE_MISMATCH, "var_callee_type")
 
 
-@rule("llvm.call")
+@rule("llvm.call", "llvm.invoke")
 def _indirect_callee(op: Shape) -> None:
-    if op.has("callee"):
+    if op.has("callee") or not (op.name == "llvm.call" or op.since(_SHARED_CALL_RULES)):
         return
     if not op.uses:
         raise op.error("must have either a `callee` attribute or at least an operand", Code.OPERAND)
@@ -67,10 +69,10 @@ def _assembly_is_no_tail_call(op: Shape) -> None:
         raise op.error("tail call kind 'musttail' is not supported by this operation", Code.ATTRIBUTE, "tail_call_kind")
 
 
-@context_rule("llvm.call")
+@context_rule("llvm.call", "llvm.invoke")
 def _call_matches_callee(op: Operation) -> None:
     call = op.shape
-    if not call.has("callee"):
+    if not call.has("callee") or not (op.name == "llvm.call" or op.since(_SHARED_CALL_RULES)):
         return
     name = call.value("callee")
     if not (callee := op.require_symbol("callee", f"'{name}' does not reference a symbol in the current scope")):
@@ -86,24 +88,39 @@ def _call_matches_callee(op: Operation) -> None:
         raise op.error(f"callee does not have a functional type: '{type_}'", Code.TYPE_MISMATCH, "callee")
     if type_.variadic and not call.has("var_callee_type"):
         raise op.error("missing var_callee_type attribute for vararg call", Code.ATTRIBUTE)
-    _check_arguments(op, type_)
-    if not call.result_types and type_.results:
+    checks = (_check_arguments, _check_result)
+    for check in reversed(checks) if op.since(_SHARED_CALL_RULES) else checks:
+        check(op, type_)
+
+
+def _check_result(op: Operation, callee: LLVMFunctionType) -> None:
+    results = op.shape.result_types
+    if not results and callee.results:
         raise op.error("expected function call to produce a value", Code.RESULT)
-    if call.result_types and not type_.results:
+    if results and not callee.results:
         raise op.error("calling function with void result must not produce values", Code.RESULT)
-    if call.result_types and call.result_types[0] is not type_.result:
-        raise op.error(f"result type mismatch: '{call.result_types[0]}' != '{type_.result}'", Code.TYPE_MISMATCH)
+    if results and results[0] is not callee.result:
+        raise op.error(f"result type mismatch: '{results[0]}' != '{callee.result}'", Code.TYPE_MISMATCH)
 
 
 def _check_arguments(op: Operation, callee: LLVMFunctionType) -> None:
-    given, wanted = op.shape.types("callee_operands"), callee.inputs
-    if len(given) < len(wanted) or (len(given) > len(wanted) and not callee.variadic):
+    given, wanted, shared = op.shape.types("callee_operands"), callee.inputs, op.since(_SHARED_CALL_RULES)
+    if shared:
+        fixed = op.shape.value("var_callee_type").inputs if op.shape.has("var_callee_type") else given
+        if len(fixed) != len(wanted):
+            message = f"incorrect number of operands for callee: expected {len(wanted)}, but got {len(fixed)}"
+            raise op.error(message, Code.OPERAND)
+    elif len(given) < len(wanted) or (len(given) > len(wanted) and not callee.variadic):
         which = "varargs callee (expecting at least" if callee.variadic else "callee (expecting"
         raise op.error(f"incorrect number of operands ({len(given)}) for {which}: {len(wanted)})", Code.OPERAND)
     for number, (found, expected) in enumerate(zip(given, wanted, strict=False)):
         if found is not expected:
-            message = f"operand type mismatch for operand {number}: '{found}' != '{expected}'"
-            raise op.error(message, Code.TYPE_MISMATCH, op.shape.uses[number].span)
+            detail = (
+                f": expected operand type '{expected}', but provided '{found}' for operand number {number}"
+                if shared
+                else f" for operand {number}: '{found}' != '{expected}'"
+            )
+            raise op.error(f"operand type mismatch{detail}", Code.TYPE_MISMATCH, op.shape.uses[number].span)
 
 
 def _check_debug_location(op: Operation, callee: Operation) -> None:
