@@ -86,6 +86,7 @@ def test_tokens_pass_only_where_an_op_asks_for_them():
         ("%c = llvm.zext %a : i32 i64", "custom op 'llvm.zext' expected 'to'"),
         ("%c = vector.broadcast %a : i32 to i32", "expected builtin.vector, but found 'i32'"),
         ('"llvm.add"(%a, %a)[^next] : (i32, i32) -> i32', "successors in non-terminator"),
+        ('"llvm.fence"() <{ordering = 2, syncscope = 1}> : () -> ()', "Invalid attribute `syncscope` in property"),
         ('%c = "llvm.freeze"(%a) <{}> : (i32) -> i32', "this operation does not support properties"),
     ],
 )
@@ -124,6 +125,19 @@ def test_an_attribute_that_mlir_would_drop_is_only_a_warning():
     (found,) = Document("llvm.func @f() attributes {memory_effects = 1}").diagnostics()
     assert (found.severity, found.range) == (Severity.WARNING, ((0, 27), (0, 45)))
     assert "attribute 'memory_effects' is ignored" in found.message
+
+
+def test_a_property_that_the_op_lacks_is_dropped_with_a_warning():
+    document = Document('"builtin.module"() <{my.flag}> ({\n^bb0:\n}) : () -> ()')
+    assert [(d.severity, d.message) for d in document.diagnostics()] == [
+        (Severity.WARNING, "'builtin.module' op has no property 'my.flag', so it is ignored")
+    ]
+    assert document.sections[0].body.items[0].shape.attributes == {}
+
+
+def test_auto_prefers_a_version_that_keeps_every_attribute():
+    document = Document("llvm.func @f() attributes {function_entry_count = 1}")
+    assert (document.sections[0].version, document.diagnostics()) == ("22", [])
 
 
 def test_a_distinct_id_has_one_meaning_through_edits():

@@ -59,6 +59,7 @@ _NAMES = r"%(?:\s*:\s*\d+)?(?:\s*,\s*%(?:\s*:\s*\d+)?)*+"
 _ASSIGNMENT = re.compile(rf"{_NAMES}\s*=\s*(?P<op>{_DOTTED}|{_BARE}|{_GENERIC})?")
 _NAMES_GO_ON = re.compile(rf"{_NAMES}\s*,$")
 _OP_NAME = re.compile(rf"(?P<generic>{_GENERIC})|(?P<word>{WORD})\s*(?P<next>.?)")
+_QUOTED_OP = re.compile(rf"{STRING}\s*\(")
 _WHOLE_LABEL = re.compile(rf"\^{SUFFIX}\s*(?:\(.*?\))?\s*:\s*(?:$|[}}^%]|{_DOTTED}|{_BARE}|{_GENERIC})")
 _ALIAS = re.compile(rf"[#!]{SUFFIX}\s*=(?!=)")
 # A flat pair of parentheses is one token: Triton prints structs of 500 fields on every line.
@@ -184,15 +185,13 @@ class _LineScan:
         """Whether what follows a `{` is a statement, as opposed to an attribute's name."""
         line, state = self._line, self._state
         likely = own_line and not state.brackets and state.has_regions is True
-        if line.startswith("^", at):
+        if line.startswith("^", at) or _QUOTED_OP.match(line, at):
             return True
         if line.startswith("%", at):
             assignment = _ASSIGNMENT.match(line, at)
             return likely or bool(assignment and (assignment["op"] or own_line))
         name = _OP_NAME.match(line, at)
-        if not name or name["generic"]:
-            return bool(name)
-        if name["next"] in ("=", ","):
+        if not name or name["next"] in ("=", ","):
             return False
         word = name["word"]
         if word in ("return", "yield") or (word in _BARE_OPS and name["next"] != "}") or in_any_version(word):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..catalog import PREFERRED_VERSION, VERSIONS, catalog
 from ..ir.attributes import ForeignAttr, LocationAttr
-from ..problems import Code, Problem
+from ..problems import Code, Problem, Severity
 from ..syntax.environment import Environment
 from ..syntax.shape import AliasShape, LabelShape, Parsed
 from ..syntax.statements import read_alias, read_label, read_location, read_operation
@@ -18,7 +18,7 @@ class Reading(NamedTuple):
     """A statement's shape in each version. Where it means the same in all, those are one object, parsed once."""
 
     shapes: tuple[Any, ...]
-    misfits: tuple[int, ...]  # the versions that reject it
+    misfits: tuple[int, ...]  # the versions that reject it, or would ignore a part of it
 
 
 class Readings:
@@ -79,4 +79,8 @@ class Readings:
 
     def _read(self, read: Callable[[Environment], Parsed]) -> Reading:
         shapes = tuple(map(read, self._environments))
-        return Reading(shapes, tuple(at for at, shape in enumerate(shapes) if shape.invalid))
+        return Reading(shapes, tuple(at for at, shape in enumerate(shapes) if _misfits(shape)))
+
+
+def _misfits(shape: Parsed) -> bool:
+    return any(problem.severity <= Severity.WARNING for problem in shape.problems)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .. import hooks
-from ..catalog.predicates import evaluate
+from ..catalog.predicates import evaluate, isa
 from ..catalog.specs import Argument, OpSpec
 from ..ir.attributes import (
     UNIT,
@@ -21,7 +21,7 @@ from ..ir.attributes import (
     string_attr,
 )
 from ..ir.types import I32, UNKNOWN, Type
-from ..problems import Code, InvalidError
+from ..problems import Code, InvalidError, Span
 from .cursor import REGION_MARK, Cursor
 from .environment import Environment
 from .form import even_groups, groups_of
@@ -31,6 +31,7 @@ from .shape import Binding, Parsed, RegionHead, Shape, Successor, Use
 
 ALL_OPERANDS, ALL_RESULTS = "*operands", "*results"  # stand for a format's `operands` and `results`
 _SEGMENTED = {"AttrSizedOperandSegments", "AttrSizedResultSegments"}
+_SEGMENT_SIZES = re.compile(r"(?:operand|result)(?:SegmentSizes|_segment_sizes)")
 _SLOT = re.compile(rf"{STRING}|(%)")
 _USE = re.compile(r"%(?:\s*#(\d{1,9}))?")
 _LABEL = re.compile(rf"\^{SUFFIX}")
@@ -164,16 +165,26 @@ class OpParser(StatementParser):
             if not isinstance(dictionary := self.attribute(), DictionaryAttr):
                 raise self.error(f"invalid properties {dictionary} for op {self.shape.name}", start)
             self.expect(">", " to close properties")
-            spec = self.shape.spec
-            if self.shape.generic and spec and not spec.attributes and not spec.traits & _SEGMENTED:
-                reason = "has empty" if self.environment.since("2026-08") else "does not support"
-                raise self.shape.plain_error(
-                    f"invalid properties {dictionary} for op {spec.name}: this operation {reason} properties",
-                    Code.ATTRIBUTE,
-                    (start, self.token_end),
-                )
             for name, value in dictionary.entries:
                 self.set_attribute(name, value)
+            if self.shape.generic and self.shape.spec:
+                self._convert_properties(dictionary, (start, self.token_end))
+
+    def _convert_properties(self, dictionary: DictionaryAttr, span: Span) -> None:
+        """MLIR drops the entries that are not the op's own, and rejects those that it cannot store."""
+        shape, spec = self.shape, self.spec
+        invalid = f"invalid properties {dictionary} for op {spec.name}"
+        if not spec.attributes and not spec.traits & _SEGMENTED:
+            reason = "has empty" if self.environment.since("2026-08") else "does not support"
+            raise shape.plain_error(f"{invalid}: this operation {reason} properties", Code.ATTRIBUTE, span)
+        for name, value in dictionary.entries:
+            declared = spec.attributes.get(name)
+            if not declared and not _SEGMENT_SIZES.fullmatch(name):
+                shape.warn(f"has no property '{name}', so it is ignored", name)
+                del shape.attributes[name]
+            elif declared and declared.constraint.kind and not (value.foreign or isa(value, declared.constraint.kind)):
+                message = f"{invalid}: Invalid attribute `{name}` in property conversion: {value}"
+                raise shape.plain_error(message, Code.ATTRIBUTE, name)
 
     def at_region(self) -> bool:
         return bool(_REGION.match(self.text, self.position))

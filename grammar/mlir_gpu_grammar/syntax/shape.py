@@ -108,6 +108,10 @@ class Shape(OpForm, Parsed):
     def plain_error(self, message: str, code: Code = Code.INVALID_OP, at: str | Span = "") -> InvalidError:
         return InvalidError(self.blame(self.span_of(at) if isinstance(at, str) else at), message, code)
 
+    def warn(self, message: str, attribute: str) -> None:
+        span = self.blame(self.span_of(attribute))
+        self.problems.append(Problem(span, Code.ATTRIBUTE, f"'{self.name}' op {message}", Severity.WARNING))
+
     def blame(self, span: Span) -> Span:
         """MLIR reports on the line of the op's name, and so must we, for `expected-error` lines to match."""
         first, last = sorted((self.name_span[0], span[0]))

@@ -10,7 +10,7 @@ from ..catalog.predicates import evaluate, isa
 from ..catalog.specs import Argument, OpSpec, Relation
 from ..ir.attributes import Attribute, DenseArrayAttr, DialectAttr, IntegerAttr
 from ..ir.types import DYNAMIC, I32, TOKEN, ShapedType, TensorType, Type, VectorType, element_of
-from ..problems import Code, Problem, Severity
+from ..problems import Code
 from ..syntax.form import even_groups, groups_of
 from ..syntax.shape import Shape
 
@@ -136,8 +136,7 @@ def _drop_other_kinds(op: Shape, spec: OpSpec) -> None:
     for name in sorted(op.attributes.keys() & spec.attributes.keys()):
         attribute, constraint = op.attributes[name], spec.attributes[name].constraint
         if constraint.kind and not attribute.foreign and not isa(attribute, constraint.kind):
-            message = f"'{op.name}' op attribute '{name}' is ignored, since it must be: {constraint.summary}"
-            op.problems.append(Problem(op.blame(op.span_of(name)), Code.ATTRIBUTE, message, Severity.WARNING))
+            op.warn(f"attribute '{name}' is ignored, since it must be {constraint.summary or constraint.kind}", name)
             del op.attributes[name]
 
 
