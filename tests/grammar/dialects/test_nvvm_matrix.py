@@ -241,3 +241,9 @@ def test_an_error_points_at_the_property_at_fault():
 def test_a_reducing_load_needs_a_late_chip(chip, supported):
     module = f'gpu.module @m [#nvvm.target<chip = "{chip}">] {{\n{in_function(REDUCING_LOAD, ARGUMENTS)}}}'
     assert errors_in(module, "2026-08") == [f"'nvvm.tcgen05.ld.red' op is not supported on {chip}"] * (not supported)
+
+
+def test_a_fragment_that_the_custom_form_cannot_spell_prints_in_generic_form():
+    printed = print_document(Document(in_function(SCALED.replace("B[%i] ", "B[] "), ARGUMENTS), "2026-11"))
+    assert '"nvvm.mma.sp.block_scale"' in printed
+    assert errors_in(printed, "2026-11") == []

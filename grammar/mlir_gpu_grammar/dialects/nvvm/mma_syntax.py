@@ -150,8 +150,11 @@ def _infer_ptx_types(parser: OpParser) -> None:
 
 
 @op_printer(*_LISTS)
-def _print(printer: OpPrinter) -> str:
+def _print(printer: OpPrinter) -> str | None:
     op = printer.form
+    # Nothing checks the fragments of a block-scaled op, so they may be empty or of mixed types.
+    if any(len(set(op.types(operand))) != 1 for operand in _FRAGMENTS.values()):
+        return None
     lists = {keyword: printer.named(operand) for keyword, operand in _FRAGMENTS.items()}
     for keyword, operands in _LISTS[op.name].items():
         lists[keyword] = [value for operand in operands for value in printer.named(operand)]
