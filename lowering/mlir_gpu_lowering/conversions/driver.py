@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from mlir_gpu_grammar.hooks import import_all
+
 from ..ir import LoweringError, Op, Region, Value, blame
-from . import nvvm as nvvm  # registers its patterns
 from .rewriter import PATTERNS, Rewriter
+
+import_all(f"{__package__}.nvvm")
 
 _FINAL_DIALECTS = ("llvm.", "nvvm.", "rocdl.")
 

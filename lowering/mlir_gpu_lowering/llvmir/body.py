@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cache
 
 from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.document.dominance import post_order
 from mlir_gpu_grammar.document.tree import Node
+from mlir_gpu_grammar.hooks import import_all
 from mlir_gpu_grammar.ir.attributes import TypeAttr
 from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, blame
 from ..listing import Listing
-from . import llvm as llvm  # these three register their translations
-from . import nvvm as nvvm
-from . import rocdl as rocdl
 from .builder import MARK, TRANSLATIONS, Builder, Translation
 from .context import ModuleContext
 from .llvm.intrinsics import declared_intrinsic
@@ -26,6 +25,11 @@ from .values import Constant, Val
 _UNWRITTEN = frozenset(
     {"access_groups", "alias_scopes", "noalias_scopes", "tbaa", "loop_annotation", "dereferenceable"}
 )
+
+
+@cache
+def _load(dialect: str) -> None:
+    import_all(f"{__package__}.{dialect}")
 
 
 class BodyWriter:
@@ -81,6 +85,7 @@ class BodyWriter:
             op.results[0].translated = result
 
     def _find_translation(self, form: OpForm) -> Translation:
+        _load(dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
             raise LoweringError("mlir-gpu has no lowering for this op")

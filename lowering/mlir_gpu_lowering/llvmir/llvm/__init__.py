@@ -1,5 +1,1 @@
 """Translations of the LLVM dialect's ops."""
-
-from . import arithmetic, calls, constants, control_flow, intrinsics, memory
-
-__all__ = ["arithmetic", "calls", "constants", "control_flow", "intrinsics", "memory"]

@@ -1,9 +1,7 @@
-"""The ROCDL ops that are more than one plain intrinsic call."""
-
 from __future__ import annotations
 
-from ..ir import Op
-from .builder import Builder, translates
+from ...ir import Op
+from ..builder import Builder, translates
 
 
 @translates("rocdl.barrier")

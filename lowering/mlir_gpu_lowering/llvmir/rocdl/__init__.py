@@ -1,0 +1,1 @@
+"""Translations of the ROCDL ops that are more than one plain intrinsic call."""
