@@ -9,10 +9,11 @@ from ..hooks import op_parser, op_printer, rule
 from ..ir.attributes import DenseElementsAttr, ElementsAttr, FloatAttr, IntegerAttr
 from ..ir.interned import joined
 from ..ir.types import I1, INDEX, FloatType, IntegerType, ShapedType, TensorType, Type, VectorType, element_of
-from ..problems import Code, InvalidError
+from ..problems import Code
 from ..syntax.op_parser import ALL_OPERANDS, OpParser
 from ..syntax.op_printer import OpPrinter
 from ..syntax.shape import Shape
+from .mismatches import incompatible_cast
 
 
 @op_parser("arith.select")
@@ -87,13 +88,6 @@ _CASTS: dict[str, Callable[[Type, Type], bool]] = {
     }.items()
     for name in names.split()
 }
-
-
-def incompatible_cast(op: Shape) -> InvalidError:
-    operands = joined(f"'{type_}'" for type_ in op.operand_types)
-    noun = "type" if len(op.operand_types) == 1 else "types"
-    message = f"operand {noun} {operands} and result type '{op.result_types[0]}' are cast incompatible"
-    return op.error(message, Code.TYPE_MISMATCH, op.uses[0].span)
 
 
 @rule(*_CASTS)

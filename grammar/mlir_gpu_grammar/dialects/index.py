@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..hooks import rule
 from ..syntax.shape import Shape
-from .arith import incompatible_cast, one_is_index
+from .arith import one_is_index
+from .mismatches import incompatible_cast
 
 
 @rule("index.casts", "index.castu")

@@ -10,6 +10,7 @@ from ...ir.attributes import DenseElementsAttr
 from ...ir.llvm_types import VOID, ArrayType
 from ...problems import Code
 from ...syntax.shape import Shape
+from ..branches import check_weights
 
 
 def enclosing_function(op: Operation) -> Operation | None:
@@ -41,14 +42,7 @@ def _return_matches_function(op: Operation) -> None:
         raise op.error("mismatching result types", Code.TYPE_MISMATCH, "arg")
 
 
-@rule("llvm.cond_br", "llvm.switch", "llvm.invoke")
-def _one_weight_for_each_successor(op: Shape) -> None:
-    weights, successors = op.value("branch_weights"), len(op.successors)
-    if weights and len(weights) != successors:
-        message = f"expects number of branch weights to match number of successors: {len(weights)} vs {successors}"
-        raise op.plain_error(message, Code.ATTRIBUTE, "branch_weights")
-    if weights and not any(weights):
-        raise op.plain_error("branch weights cannot all be zero", Code.ATTRIBUTE, "branch_weights")
+rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(check_weights)
 
 
 @rule("llvm.switch")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from ...hooks import rule
 from ...ir.affine import Dimension
 from ...ir.attributes import AffineMapAttr, StridedLayoutAttr
-from ...ir.interned import joined
 from ...ir.layouts import has_identity_layout, linear_map, row_major_strides, strides_of
 from ...ir.types import DYNAMIC, INDEX, MemRefType, Type
-from ...problems import Code, InvalidError
+from ...problems import Code
 from ...syntax.shape import Shape
+from ..mismatches import incompatible_cast, not_as_inferred
 from .types import check_dynamic_sizes, check_same_space, memref_of
 
 
@@ -17,13 +17,13 @@ from .types import check_dynamic_sizes, check_same_space, memref_of
 def _cast_keeps_what_is_static(op: Shape) -> None:
     source, result = memref_of(op, "source"), memref_of(op, "dest")
     if source.element is not result.element or source.memory_space is not result.memory_space:
-        raise _incompatible(op)
+        raise incompatible_cast(op)
     if source.ranked and result.ranked:
         sizes_agree = source.rank == result.rank and all(map(_may_equal, source.shape, result.shape))
         if not sizes_agree or not _layouts_agree(op, source, result):
-            raise _incompatible(op)
+            raise incompatible_cast(op)
     elif not source.ranked and not result.ranked and not op.since("2026-08"):
-        raise _incompatible(op)
+        raise incompatible_cast(op)
 
 
 def _layouts_agree(op: Shape, source: MemRefType, result: MemRefType) -> bool:
@@ -44,12 +44,7 @@ def _may_equal(first: int, second: int) -> bool:
 def _only_the_space_changes(op: Shape) -> None:
     source, result = memref_of(op, "source"), memref_of(op, "dest")
     if MemRefType(source.shape, source.element, source.ranked, source.layout, result.memory_space) is not result:
-        raise _incompatible(op)
-
-
-def _incompatible(op: Shape) -> InvalidError:
-    message = f"operand type '{op.type('source')}' and result type '{op.type('dest')}' are cast incompatible"
-    return op.error(message, Code.TYPE_MISMATCH, "source")
+        raise incompatible_cast(op)
 
 
 @rule("memref.view")
@@ -99,9 +94,7 @@ def _results_describe_source(op: Shape) -> None:
     inferred: list[Type] = [MemRefType((), source.element, memory_space=source.memory_space)]
     inferred += [INDEX] * (1 + 2 * source.rank)
     if op.result_types != inferred:
-        wanted, found = (joined(f"'{type_}'" for type_ in types) for types in (inferred, op.result_types))
-        message = f"inferred type(s) {wanted} are incompatible with return type(s) of operation {found}"
-        raise op.error(message, Code.RESULT)
+        raise not_as_inferred(op, *inferred)
 
 
 @rule("memref.assume_alignment")

@@ -7,6 +7,7 @@ from ...ir.llvm_types import StructType
 from ...ir.types import I1, I32, IntegerType, Type
 from ...problems import Code
 from ...syntax.shape import Shape
+from ..mismatches import not_as_inferred
 from .op_names import names_of_ops
 
 
@@ -48,8 +49,7 @@ def _match_result(op: Shape) -> None:
 def _pair_is_a_plain_struct(op: Shape) -> None:
     inferred, found = StructType((op.type("val") if op.name == "nvvm.shfl.sync" else I32, I1)), op.type("res")
     if isinstance(found, StructType) and found is not inferred and op.since("2026-08"):
-        message = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{found}'"
-        raise op.error(message, Code.RESULT)
+        raise not_as_inferred(op, inferred)
 
 
 @rule("nvvm.vote.sync")

@@ -11,6 +11,7 @@ from ...syntax.form import OpForm
 from ...syntax.op_parser import OpParser
 from ...syntax.shape import Shape, Use
 from ..index_lists import DynamicIndexList
+from ..mismatches import not_as_inferred
 from .dimensions import Extent, extents, vector, vector_of, vector_or_scalar
 
 POISON_INDEX = -1
@@ -99,8 +100,7 @@ def _extract(op: Shape) -> None:
     # MLIR 22 lets a vector of one element stand for that element, and the reverse.
     shapes = {tuple(extent.size for extent in extents(type_)) for type_ in (inferred, result)}
     if shapes != {(), (1,)} or op.since("2026-08"):
-        message = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{result}'"
-        raise op.error(message, Code.RESULT)
+        raise not_as_inferred(op, inferred)
 
 
 @rule("vector.insert")
@@ -210,5 +210,4 @@ def _shuffle(op: Shape) -> None:
         if not POISON_INDEX <= index < choices:
             raise op.error(f"mask index #{at} out of range", Code.ATTRIBUTE, "mask")
     if result is not (inferred := _shuffled(op)[0]):
-        message = f"inferred type(s) '{inferred}' are incompatible with return type(s) of operation '{result}'"
-        raise op.error(message, Code.RESULT)
+        raise not_as_inferred(op, inferred)
