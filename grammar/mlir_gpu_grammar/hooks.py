@@ -64,7 +64,7 @@ def import_all(name: str) -> None:
 # Syntax
 directive = Registry[Directive]()  # named "dialect.Name"
 op_parser = Registry[Callable[["OpParser"], None]]()
-op_printer = Registry[Callable[["OpPrinter"], str]]()
+op_printer = Registry[Callable[["OpPrinter"], str | None]]()  # None where only the generic form can say it
 value_parser = Registry[Callable[["Cursor"], "Type | Attribute"]]()  # for "!name" or "#name", after its mnemonic
 result_types = Registry[Callable[["OpForm"], "Sequence[Type]"]]()  # for results that the custom form leaves out
 

@@ -135,6 +135,38 @@ def test_a_property_that_the_op_lacks_is_dropped_with_a_warning():
     assert document.sections[0].body.items[0].shape.attributes == {}
 
 
+@pytest.mark.parametrize(
+    ("text", "version", "ending"),
+    [
+        (in_function("llvm.load %p <alignment = 4> : !llvm.ptr -> i8", "%p: !llvm.ptr"), "22", "in MLIR 2026-11)"),
+        ("!t = tuple<token>", "22", "non-function type (this is valid in MLIR 2026-08 and 2026-11)"),
+        ("!t = i8\nfunc.func private @f(!t, token)", "22", "(this is valid in MLIR 2026-08 and 2026-11)"),
+        ("nvvm.barrier0\nnvvm.barrier0\n!t = token", None, "(this is valid in MLIR 2026-08 and 2026-11)"),
+        ("nvvm.barrier0", "2026-11", "is unknown (it is in MLIR 22)"),
+        ("!t = tuple<tokens>", "22", "expected non-function type"),
+        ("#a = [#a]", "22", "undefined symbol alias id 'a'"),
+        ("!t = token\nfunc.func private @f(vector<2x!t>)", "2026-08", "VectorElementTypeInterface instance"),
+        ('"nvvm.store.async.shared"() : () -> ()', "2026-08", "but found 0"),
+    ],
+)
+def test_an_error_names_the_versions_in_which_it_is_none(text, version, ending):
+    (error,) = errors_in(text, version)
+    assert error.endswith(ending)
+
+
+def test_two_modules_on_one_line():
+    assert errors_in("module @a {} module @b {} module {}") == []
+    assert errors_in("module @a {} module @a {}") == ["redefinition of symbol named 'a'"]
+
+
+def test_a_new_name_clashes_with_a_later_region_argument():
+    document = Document(
+        "%a = arith.constant 1 : index\n%b = arith.constant 1 : index\nscf.for %i = %a to %a step %a {}"
+    )
+    document.edit(Range(Position(1, 1), Position(1, 2)), "i")
+    assert lines_and_messages(document) == [(2, 2, "region entry argument '%i' is already in use")]
+
+
 def test_auto_prefers_a_version_that_keeps_every_attribute():
     document = Document("llvm.func @f() attributes {function_entry_count = 1}")
     assert (document.sections[0].version, document.diagnostics()) == ("22", [])

@@ -179,6 +179,8 @@ class _LineScan:
         word = name["word"]
         if word == "return" or in_any_version(word):
             return name["next"] != "}" or "{" not in self._state.brackets
+        if word == "module" and settled and name["next"] in ("@", "{") and self._line[:at].rstrip().endswith("}"):
+            return True
         return leads and settled and ("." in word or (word in _BARE_OPS and name["next"] != "("))
 
     def _begins_region(self, at: int, own_line: bool) -> bool:

@@ -136,6 +136,8 @@ class Section:
                 )
                 if not same_results or looks_further:
                     yield node
+                if not same_results and isinstance(node, Operation):
+                    yield from (inner.entry for inner in node.regions)  # the name may be an argument's too
         for node in gone + added:
             if isinstance(node, Operation) and (symbol := node.shape.symbol) is not None:
                 yield from self.symbol_users.get(symbol, ())

@@ -30,7 +30,7 @@ def begins_at(cursor: Cursor, declared: Argument) -> bool:
 def parse_attribute(cursor: Cursor, declared: Argument, op_name: str, qualified: bool = False) -> a.Attribute:
     constraint, start = declared.constraint, cursor.position
     if constraint.enum:
-        return _parse_enum(cursor, declared, op_name)
+        return _parse_enum(cursor, declared)
     if constraint.syntax == "symbol name":
         return a.string_attr(cursor.symbol_name())
     if constraint.syntax.startswith("#") and not qualified:
@@ -44,26 +44,32 @@ def parse_attribute(cursor: Cursor, declared: Argument, op_name: str, qualified:
     return value
 
 
-def _parse_enum(cursor: Cursor, declared: Argument, op_name: str) -> a.Attribute:
-    constraint, start = declared.constraint, cursor.position
+def _parse_enum(cursor: Cursor, declared: Argument) -> a.Attribute:
+    constraint = declared.constraint
     enum = cursor.environment.enum(constraint.enum)
     if constraint.keyword:
         cursor.expect(constraint.keyword)
         cursor.expect("<")
         keywords = cursor.enum(enum)
         cursor.expect(">")
-    elif enum.separator:
-        keywords = cursor.enum(enum)
-    elif not (keywords := cursor.optional_keyword(enum.cases)):
-        if (keywords := cursor.optional_string()) is None:
-            raise cursor.error(
-                f"custom op '{op_name}' expected string or keyword containing one of the following enum values "
-                f"for attribute '{declared.name}' [{joined(enum.cases)}]"
-            )
-        if keywords not in enum.cases:
-            message = f"custom op '{op_name}' invalid {declared.name} attribute specification: {quoted(keywords)}"
-            raise cursor.error(message, start)
+    else:
+        keywords = parse_keywords(cursor, enum, declared.name)
     return a.IntegerAttr(constraint.literal_type or I32, enum.number(keywords))
+
+
+def parse_keywords(cursor: Cursor, enum: EnumSpec, attribute: str) -> str | tuple[str, ...]:
+    """An enum that an op's own syntax reads, whose errors name the attribute."""
+    start = cursor.position
+    if enum.separator:
+        return tuple(cursor.enum(enum))
+    if (keyword := cursor.optional_keyword(enum.cases) or cursor.optional_string()) is None:
+        raise cursor.custom_error(
+            "expected string or keyword containing one of the following enum values "
+            f"for attribute '{attribute}' [{joined(enum.cases)}]"
+        )
+    if keyword not in enum.cases:
+        raise cursor.custom_error(f"invalid {attribute} attribute specification: {quoted(keyword)}", start)
+    return keyword
 
 
 def attribute_text(form: OpForm, declared: Argument, enum: EnumSpec | None, qualified: bool = False) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 from .. import hooks
 from ..catalog import dialect_of
@@ -300,10 +299,10 @@ def compiled_format(spec: OpSpec) -> Element | None:
 
 def custom_text(printer: OpPrinter) -> str | None:
     """What follows the op's name in its custom form, if it has one that can be printed."""
-    spec: Any = printer.form.spec
-    if handwritten := spec and hooks.op_printer.get(spec.name):
-        return str(handwritten(printer))
-    if not (element := spec and compiled_format(spec)):
+    spec = printer.form.spec
+    if spec and (handwritten := hooks.op_printer.get(spec.name)):
+        return handwritten(printer)
+    if not spec or not (element := compiled_format(spec)):
         return None
     spacer = Spacer()
     element.print(printer, spacer)

@@ -203,7 +203,7 @@ class AttributeVariable(Variable):
         if not self._bare:
             return attribute_syntax.parse_attribute(parser, self._declared, parser.shape.name, self._qualified)
         name = self._declared.constraint.syntax
-        return enum_attribute(name, parser.enum(enum_of(name, parser)), parser)
+        return enum_attribute(name, attribute_syntax.parse_keywords(parser, enum_of(name, parser), self.name), parser)
 
     def store(self, parser: OpParser, value: Any, start: int) -> None:
         parser.set_attribute(self.name, value, start)

@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeVar
 from .. import hooks
 from ..document.tree import Block, Definition, Node, NodeError, Operation
 from ..ir.types import TOKEN
-from ..problems import Code, Problem, contained
-from ..syntax.shape import NAMELESS, AliasShape, Binding, Parsed, Use
+from ..problems import Code, Problem, Severity, contained
+from ..syntax.shape import NAMELESS, AliasShape, Binding, Parsed, Shape, Use
 from .control_flow import check_block_end, check_implicit_terminators, check_position, check_regions, check_successors
 from .symbols import check_symbol
 from .values import check_uses, redefinitions
@@ -33,7 +33,7 @@ def check_node(node: Operation | Block) -> list[Finding]:
 
 
 def check_definition(node: Definition) -> list[Finding]:
-    shape, problems = node.shape, [*node.shape.problems, *_conflicts(node, node.shape)]
+    shape, problems = node.shape, [*_own_problems(node, node.shape), *_conflicts(node, node.shape)]
     if node.region.owner:
         problems.append(Problem((0, 1), Code.SYNTAX, "expected operation name in quotes"))
     elif isinstance(shape, AliasShape) and node.region.section.aliases[shape.name] is not node:
@@ -134,13 +134,29 @@ def _token_arguments(block: Block) -> Iterator[Finding]:
 
 def _check_text(node: Node, parsed: Parsed) -> Iterator[Finding]:
     section = node.region.section
-    for problem in (*parsed.problems, *section.readings.location_alias_problems(parsed), *_conflicts(node, parsed)):
+    for problem in (
+        *_own_problems(node, parsed),
+        *section.readings.location_alias_problems(parsed),
+        *_conflicts(node, parsed),
+    ):
         yield Finding(node, problem)
     for name in parsed.aliases:
         if name in section.aliases and section.aliases[name].head.order > node.head.order:
             start = max(0, parsed.text.find(name))
             message = f"undefined symbol alias id '{name[1:]}'"
             yield Finding(node, Problem((start, start + len(name)), Code.UNDEFINED_ALIAS, message))
+
+
+def _own_problems(node: Node, parsed: Parsed) -> Iterator[Problem]:
+    """An error says so if it would be none in another version. That of an unknown op's custom form already does."""
+    for problem in parsed.problems:
+        versions = []
+        said = problem.code is Code.UNKNOWN_OP and isinstance(parsed, Shape) and not parsed.spec and not parsed.generic
+        tells = problem.severity is Severity.ERROR and problem.code is not Code.UNDEFINED_ALIAS and not said
+        if tells and isinstance(parsed, Shape | AliasShape):
+            versions = node.region.section.readings.versions_accepting(parsed, node.region.default_dialect)
+        note = f" (this is valid in MLIR {' and '.join(versions)})"
+        yield problem._replace(message=problem.message + note) if versions else problem
 
 
 def _conflicts(node: Node, parsed: Parsed) -> Iterator[Problem]:
