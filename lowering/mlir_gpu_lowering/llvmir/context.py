@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import Attribute, DialectAttr, StringAttr
@@ -36,7 +36,8 @@ class ModuleContext:
         self.symbols: dict[str, Operation] = {}  # those that the output defines or declares
         self.declarations: dict[str, str] = {}
         self.attribute_groups: dict[str, int] = {}
-        self.metadata: dict[str, int] = {}
+        self.metadata: list[str] = []  # each node's text, by its number
+        self._nodes: dict[Hashable, str] = {}
         self.structs: dict[str, StructType] = {}
         self._types_seen: set[Type] = set()
 
@@ -55,7 +56,21 @@ class ModuleContext:
         return f" #{self.attribute_groups.setdefault(attributes, len(self.attribute_groups))}" if attributes else ""
 
     def node(self, *operands: object) -> str:
-        return f"!{self.metadata.setdefault(f'!{{{joined(operands)}}}', len(self.metadata))}"
+        """Nodes with the same operands are one."""
+        text = f"!{{{joined(operands)}}}"
+        if text not in self._nodes:
+            self._nodes[text] = f"!{len(self.metadata)}"
+            self.metadata.append(text)
+        return self._nodes[text]
+
+    def distinct_node(self, key: Hashable, operands: Callable[[str], Iterable[object]] = lambda _: ()) -> str:
+        """One node for each `key`. `operands` is given the node's own name, so that it can refer to itself."""
+        if (key,) not in self._nodes:
+            number = len(self.metadata)
+            self._nodes[key,] = f"!{number}"
+            self.metadata.append("!{}")  # keeps the number while the operands make their own nodes
+            self.metadata[number] = f"distinct !{{{joined(operands(f'!{number}'))}}}"
+        return self._nodes[key,]
 
     def use_types(self, types: Iterable[Type]) -> None:
         for type_ in set(types) - self._types_seen:

@@ -76,5 +76,5 @@ def _assemble(module: ModuleContext, globals_: Listing, functions: Listing) -> L
     defined = {identifier("@", name) for name in module.symbols}
     paragraph([text for callee, text in module.declarations.items() if callee not in defined])
     paragraph([f"attributes #{number} = {{ {text} }}" for text, number in module.attribute_groups.items()])
-    paragraph([f"!{number} = {text}" for text, number in module.metadata.items()])
+    paragraph([f"!{number} = {text}" for number, text in enumerate(module.metadata)])
     return listing
