@@ -7,13 +7,6 @@ from ..builder import Builder, operands, result_type, translates
 from ..values import Val, i64
 
 
-@translates("nvvm.shfl.sync")
-def _shuffle(builder: Builder, op: Op) -> Val:
-    form = op.form
-    name = f"llvm.nvvm.shfl.sync.{form.value('kind')}.{form.type('val')}{'p' * form.has('return_value_and_is_valid')}"
-    return builder.intrinsic(name, operands(op), result_type(op))
-
-
 @translates("nvvm.ldmatrix")
 def _load_matrix(builder: Builder, op: Op) -> Val:
     form, shape = op.form, op.form.value("shape")
