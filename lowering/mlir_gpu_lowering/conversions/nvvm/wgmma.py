@@ -1,5 +1,8 @@
+"""A warpgroup's asynchronous product, for which LLVM has no intrinsic."""
+
 from __future__ import annotations
 
+from mlir_gpu_grammar.dialects.nvvm.matrix_fragments import wgmma_accumulator_size
 from mlir_gpu_grammar.ir.types import I32
 
 from ...ir import Op, Value
@@ -10,7 +13,7 @@ from ..rewriter import Rewriter, pattern
 @pattern("nvvm.wgmma.mma_async")
 def _warpgroup_mma(rewriter: Rewriter, op: Op) -> list[Value]:
     value, shape = op.form.value, op.form.value("shape")
-    registers = shape["n"] // (4 if value("typeD") == "f16" else 2)
+    registers = wgmma_accumulator_size(op.form)
     immediates = [int(value("scaleD") == "one")]
     if value("typeD") != "s32":
         immediates += (-1 if value(scale) == "neg" else 1 for scale in ("scaleA", "scaleB"))
