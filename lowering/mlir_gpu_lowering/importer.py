@@ -36,6 +36,10 @@ class _Importer:
             raise LoweringError(
                 "mlir-gpu does not know its syntax" if shape.spec else "its dialect is not known", source
             )
+        if shape.spec and not shape.sound:
+            raise LoweringError("it has a type or attribute of a dialect that is not known", source)
+        if shape.successors and not blocks:
+            raise LoweringError("it branches outside a function", source)
         op = Op(shape, [], source)
         self._ops.append(op)
         for result in source.results:

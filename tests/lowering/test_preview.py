@@ -62,6 +62,11 @@ def test_an_op_without_a_lowering_is_a_problem_on_its_line():
     assert problems_of(in_function("nvvm.barrier\nmy.op")) == [(2, "cannot lower 'my.op': its dialect is not known")]
 
 
+def test_a_foreign_attribute_where_the_op_needs_its_own_is_a_problem():
+    ((line, message),) = problems_of(in_function("nvvm.memory.barrier #my.scope<gpu>"))
+    assert line == 1 and "attribute of a dialect that is not known" in message
+
+
 def test_one_module_for_each_section_and_gpu_module():
     text = "llvm.func @a()\n// -----\nllvm.func @b()\ngpu.module @kernels [#nvvm.target] {\n  llvm.func @c()\n}"
     assert [module.name for module in preview(text).modules] == ["module at line 1", "module at line 2", "@kernels"]
