@@ -1,10 +1,9 @@
-"""The attributes of functions, calls and their parameters."""
+"""LLVM's attributes as it prints them, with those of parameters and results, and calling conventions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -14,46 +13,62 @@ from .context import ModuleContext
 from .facts import attribute_rank
 from .types import spell
 
-Attributes = dict[str, str]  # each one's text, by its name
+Entry = tuple[str, str]  # an attribute's name and its text
 
-_FLAGS = {
-    "convergent": "convergent",
-    "no_inline": "noinline",
-    "always_inline": "alwaysinline",
-    "inline_hint": "inlinehint",
-    "no_unwind": "nounwind",
-    "will_return": "willreturn",
-    "optimize_none": "optnone",
+# Those that later versions add or move, each with the attribute of LLVM 22 that it is printed before.
+_LATER_RANKS = {
+    "flatten": "fn_ret_thunk_extern",
+    "nofreeobj": "noimplicitfloat",
+    "noipa": "noimplicitfloat",
+    "nooutline": "noprofile",
+    "dead_on_return": "dereferenceable",
+    "denormal_fpenv": "dereferenceable",
 }
-_STRINGS = {
-    name: name.replace("_", "-")
-    for name in (
-        *("target_cpu", "tune_cpu", "reciprocal_estimates", "prefer_vector_width", "frame_pointer", "fp_contract"),
-        *("no_infs_fp_math", "no_nans_fp_math", "no_signed_zeros_fp_math", "denormal_fp_math", "denormal_fp_math_f32"),
-        *("instrument_function_entry", "instrument_function_exit"),
-    )
+_PARAMETER_ATTRIBUTES = {
+    f"llvm.{name}": version
+    for version, names in {
+        "22": "align alignstack allocalign allocptr byref byval dereferenceable dereferenceable_or_null elementtype "
+        "inalloca inreg nest noalias nocapture nofree nonnull noundef preallocated range readnone readonly returned "
+        "signext sret writeonly zeroext",
+        "2026-08": "dead_on_return dead_on_unwind nofpclass writable",
+        "2026-11": "nofreeobj",
+    }.items()
+    for name in names.split()
 }
-_NVVM_STRINGS = {
-    **{f"nvvm.{name}": f"nvvm.{name}" for name in ("maxntid", "reqntid", "cluster_dim", "minctasm", "maxnreg")},
-    "nvvm.cluster_max_blocks": "nvvm.maxclusterrank",
-}
-_MEMORY_LOCATIONS = {
-    "argMem": "argmem",
-    "inaccessibleMem": "inaccessiblemem",
-    "errnoMem": "errnomem",
-    "targetMem0": "target_mem0",
-    "targetMem1": "target_mem1",
-}
-_CONVENTIONS = {
-    **{f"{name}cc": name for name in ("ptx_kernel", "ptx_device", "spir_func", "spir_kernel", "amdgpu_kernel")},
-    **{f"amdgpu_{stage}cc": f"amdgpu_{stage}" for stage in ("vs", "gs", "cs", "hs", "ls", "es", "gfx")},
-    **{
-        name: name
-        for name in ("fastcc", "coldcc", "anyregcc", "preserve_mostcc", "preserve_allcc", "swiftcc", "tailcc")
-    },
-    "cc_10": "ghccc",
+_CONVENTIONS = {  # where LLVM's keyword is not MLIR's
+    **{f"{name}cc": name for name in ("ptx_kernel", "ptx_device", "spir_func", "spir_kernel")},
+    **{f"amdgpu_{kind}cc": f"amdgpu_{kind}" for kind in ("kernel", "vs", "gs", "cs", "hs", "ls", "es", "gfx")},
     "ccc": "",
+    "cc_10": "ghccc",
+    "cc_11": "cc11",
+    "aarch64_vectorcallcc": "aarch64_vector_pcs",
+    "aarch64_sve_vectorcallcc": "aarch64_sve_vector_pcs",
+    "avr_builtincc": "cc86",
+    "msp430_builtincc": "cc94",
+    "m68k_intrcc": "cc101",
 }
+_FLOAT_CLASSES = {  # a name for several bits comes before those for its parts
+    "all": 0x3FF,
+    "nan": 0x3,
+    "snan": 0x1,
+    "qnan": 0x2,
+    "inf": 0x204,
+    "ninf": 0x4,
+    "pinf": 0x200,
+    "zero": 0x60,
+    "nzero": 0x20,
+    "pzero": 0x40,
+    "sub": 0x90,
+    "nsub": 0x10,
+    "psub": 0x80,
+    "norm": 0x108,
+    "nnorm": 0x8,
+    "pnorm": 0x100,
+}
+_ALLOCATION_KINDS = ("alloc", "realloc", "free", "uninitialized", "zeroed", "aligned")
+_ACCESSES = ("none", "read", "write", "readwrite")
+_LOCATIONS = ("argmem", "inaccessiblemem", "errnomem", "other", "target_mem0", "target_mem1")
+_ALL_ONES = 2**32 - 1
 
 
 def words(*parts: object) -> str:
@@ -68,89 +83,34 @@ def fast_math(form: OpForm) -> str:
 
 
 def calling_convention(module: ModuleContext, form: OpForm) -> str:
-    if "nvvm.kernel" in form.attributes or "rocdl.kernel" in form.attributes:
-        return "ptx_kernel" if "nvvm.kernel" in form.attributes else "amdgpu_kernel"
-    name = form.value("CConv") or "ccc"
-    return _CONVENTIONS.get(name, f"cc{module.catalog.enum('llvm.CConv').cases[name]}")
+    if "rocdl.kernel" in form.attributes or "nvvm.kernel" in form.attributes:
+        return "amdgpu_kernel" if "rocdl.kernel" in form.attributes else "ptx_kernel"
+    name: str = form.value("CConv") or "ccc"
+    if name in ("hhvmcc", "hhvm_ccc"):
+        raise LoweringError(f"LLVM has removed the calling convention '{name}'")
+    if name == "wasm_emscripten_invokecc" and not module.catalog.since("2026-11"):
+        return "cc99"
+    return _CONVENTIONS.get(name, name)
 
 
-def ordered(attributes: Attributes) -> str:
+def _rank(module: ModuleContext, name: str) -> float | None:
+    if name in _LATER_RANKS and module.catalog.since("2026-08"):
+        return (attribute_rank(_LATER_RANKS[name]) or 0) - 0.5
+    return attribute_rank(name)
+
+
+def ordered(module: ModuleContext, attributes: Mapping[str, str]) -> str:
     """LLVM's own by their rank, then the strings by name."""
-    return " ".join(
-        attributes[name]
-        for name in sorted(attributes, key=lambda n: (attributes[n][0] == '"', attribute_rank(n) or 0, n))
-    )
+
+    def key(name: str) -> tuple[bool, float, str]:
+        is_string = attributes[name][0] == '"'
+        return is_string, 0 if is_string else _rank(module, name) or 0, name
+
+    return " ".join(attributes[name] for name in sorted(attributes, key=key))
 
 
-def _string(name: str, value: object = "") -> tuple[str, str]:
+def string_attribute(name: str, value: object = "") -> Entry:
     return name, quoted(name) + (f"={quoted(str(value))}" if value != "" else "")
-
-
-def function_attributes(form: OpForm, elsewhere: Iterable[str]) -> str:
-    """Of a function or a call. `elsewhere` names those that the caller writes itself."""
-    found: Attributes = (
-        {"uniform-work-group-size": '"uniform-work-group-size"="true"'} if "rocdl.kernel" in form.attributes else {}
-    )
-    if found:
-        found.update([_string("amdgpu-flat-work-group-size", "1,256")])
-    for name in sorted(form.attributes.keys() - set(elsewhere)):
-        found.update(_function_attribute(form, name))
-    return ordered(found)
-
-
-def _function_attribute(form: OpForm, name: str) -> Iterator[tuple[str, str]]:
-    value = form.value(name)
-    text = ",".join(map(str, value)) if isinstance(value, tuple) else value
-    if name in _FLAGS:
-        yield _FLAGS[name], _FLAGS[name]
-    elif name in _STRINGS:
-        yield _string(_STRINGS[name], form.attributes[name] if form.attributes[name] in (a.TRUE, a.FALSE) else value)
-    elif name in _NVVM_STRINGS:
-        yield _string(_NVVM_STRINGS[name], text)
-    elif name in _OTHERS:
-        yield from _OTHERS[name](value)
-    elif (form.spec and name in form.spec.attributes) or ("." in name and dialect_of(name) in ("nvvm", "rocdl")):
-        raise LoweringError(f"mlir-gpu has no lowering for its attribute '{name}'")
-
-
-def _passthrough(entries: Sequence[a.Attribute]) -> Iterator[tuple[str, str]]:
-    for entry in entries:
-        parts = entry.value if isinstance(entry, a.ArrayAttr) else (entry, a.string_attr(""))
-        if len(parts) != 2 or not all(isinstance(part, a.StringAttr) for part in parts):
-            raise LoweringError("each entry of 'passthrough' must be a string or a pair of strings")
-        name, value = (part.value for part in parts if isinstance(part, a.StringAttr))
-        yield _string(name, value) if attribute_rank(name) is None else (name, _passed_through(name, value))
-
-
-def _passed_through(name: str, value: str) -> str:
-    if name == "allocsize":  # two parameter numbers in one; the second may be absent
-        size, count = divmod(int(value, 0), 2**32)
-        return f"allocsize({size})" if count == 2**32 - 1 else f"allocsize({size},{count})"
-    if value and name != "alignstack":
-        raise LoweringError(f"mlir-gpu has no lowering for a value of '{name}' in 'passthrough'")
-    return f"{name}={value}" if value else name
-
-
-def _with_number(name: str, value: object) -> str:
-    return f"align {value}" if name == "align" else f"{name}({value})"
-
-
-def _memory(effects: a.DialectAttr) -> Iterator[tuple[str, str]]:
-    other = effects["other"]
-    parts = [f"{spelled}: {effects[name]}" for name, spelled in _MEMORY_LOCATIONS.items() if effects[name] != other]
-    yield "memory", f"memory({joined([other] * (other != 'none' or not parts) + parts)})"
-
-
-_OTHERS: dict[str, Callable[..., Iterable[tuple[str, str]]]] = {
-    "passthrough": _passthrough,
-    "memory_effects": _memory,
-    "nvvm.kernel": lambda _: (),
-    "rocdl.kernel": lambda _: (),
-    "nvvm.blocksareclusters": lambda _: [_string("nvvm.blocksareclusters")],
-    "rocdl.flat_work_group_size": lambda sizes: [_string("amdgpu-flat-work-group-size", sizes)],
-    "rocdl.max_flat_work_group_size": lambda size: [_string("amdgpu-flat-work-group-size", f"1,{size}")],
-    "rocdl.waves_per_eu": lambda waves: [_string("amdgpu-waves-per-eu", waves)],
-}
 
 
 def range_attribute(bounds: a.DialectAttr) -> str:
@@ -158,25 +118,111 @@ def range_attribute(bounds: a.DialectAttr) -> str:
     return f"range({spell(type_)} {a.wrapped(type_, bounds['lower'])}, {a.wrapped(type_, bounds['upper'])})"
 
 
+def memory_attribute(module: ModuleContext, accesses: Sequence[str]) -> Entry:
+    """From the access to each of `_LOCATIONS`."""
+    effects = dict(zip(_LOCATIONS, accesses, strict=True))
+    other = effects.pop("other")
+    if module.catalog.since("2026-08") and effects["target_mem0"] == effects["target_mem1"]:
+        effects["target_mem"] = effects.pop("target_mem0")
+        del effects["target_mem1"]
+    parts = [f"{location}: {access}" for location, access in effects.items() if access != other]
+    return "memory", f"memory({joined([other] * (other != 'none' or not parts) + parts)})"
+
+
+def alignment_attribute(number: int) -> str:
+    if number.bit_count() != 1 or number > 2**32:
+        raise LoweringError(f"LLVM needs an alignment to be a power of two up to 2^32, not {number}")
+    return f"align {number}"
+
+
+def _float_classes(mask: int) -> str:
+    if not 0 < mask <= _FLOAT_CLASSES["all"]:
+        raise LoweringError(f"{mask} is not a mask of floating-point classes")
+    names = []
+    for name, bits in _FLOAT_CLASSES.items():
+        if mask & bits == bits:
+            names.append(name)
+            mask &= ~bits
+    return f"nofpclass({' '.join(names)})"
+
+
+def _allocation_size(number: int) -> str:
+    size, count = divmod(number, 2**32)
+    return f"allocsize({size})" if count == _ALL_ONES else f"allocsize({size},{count})"
+
+
+def _allocation_kinds(mask: int) -> str:
+    return f"allockind({quoted(','.join(kind for bit, kind in enumerate(_ALLOCATION_KINDS) if mask >> bit & 1))})"
+
+
+# The attributes that hold a number, as they are printed on a parameter.
+_NUMBERED: dict[str, Callable[[int], str]] = {
+    "align": alignment_attribute,
+    "alignstack": "alignstack({})".format,
+    "allockind": _allocation_kinds,
+    "allocsize": _allocation_size,
+    "dead_on_return": lambda size: "dead_on_return" if size == 2**64 - 1 else f"dead_on_return({size})",
+    "dereferenceable": "dereferenceable({})".format,
+    "dereferenceable_or_null": "dereferenceable_or_null({})".format,
+    "nofpclass": _float_classes,
+    "uwtable": lambda kind: "uwtable(sync)" if kind == 1 else "uwtable",
+    "vscale_range": lambda both: "vscale_range({},{})".format(*divmod(both, 2**32)),
+}
+
+
+def listed_attributes(module: ModuleContext, form: OpForm, name: str) -> Iterator[Entry]:
+    """From a list of names and of pairs of name and value, such as `passthrough`."""
+    for entry in form.value(name) or ():
+        parts = entry.value if isinstance(entry, a.ArrayAttr) else (entry, a.string_attr(""))
+        if len(parts) != 2 or not all(isinstance(part, a.StringAttr) for part in parts):
+            raise LoweringError(f"each entry of '{name}' must be a string or a pair of strings")
+        yield _listed(module, parts[0].value, parts[1].value)
+
+
+def _listed(module: ModuleContext, name: str, value: str) -> Entry:
+    if _rank(module, name) is None:
+        return string_attribute(name, value)
+    if (name in _NUMBERED or name == "memory") != bool(value):
+        raise LoweringError(f"the LLVM attribute '{name}' {'takes no' if value else 'needs a'} value")
+    if not value:
+        return name, name
+    try:
+        number = int(value, 8 if value[0] == "0" and value.isdigit() else 0)
+    except ValueError:
+        return string_attribute(name, value)
+    if name == "memory":
+        return memory_attribute(module, [_ACCESSES[number >> 2 * at & 3] for at in range(len(_LOCATIONS))])
+    return name, f"alignstack={number}" if name == "alignstack" else _NUMBERED[name](number % 2**64)
+
+
 def parameter_attributes(module: ModuleContext, form: OpForm, name: str, count: int) -> list[str]:
     """For each parameter or result, from `arg_attrs` or `res_attrs`; each is empty or ends with a space."""
-    dictionaries = form.value(name) or [a.DictionaryAttr(())] * count
-    return [words(ordered(dict(_parameter_attributes(module, each.value)))) for each in dictionaries]
+    written = [
+        words(ordered(module, dict(_parameter_attributes(module, form, each.entries))))
+        for each in form.value(name) or ()
+    ]
+    return (written + [""] * count)[:count]
 
 
-def _parameter_attributes(module: ModuleContext, attributes: Mapping[str, a.Attribute]) -> Iterator[tuple[str, str]]:
-    for key, value in attributes.items():
-        dialect, _, name = key.partition(".")
-        if key == "nvvm.grid_constant":
-            yield _string(key)
-        elif key == "llvm.nocapture":
+def _parameter_attributes(
+    module: ModuleContext, form: OpForm, attributes: Iterable[tuple[str, a.Attribute]]
+) -> Iterator[Entry]:
+    for key, value in attributes:
+        name = key.removeprefix("llvm.")
+        if key == "nvvm.grid_constant" and form.name == "llvm.func":
+            yield string_attribute(key)
+        elif key not in _PARAMETER_ATTRIBUTES or not module.catalog.since(_PARAMETER_ATTRIBUTES[key]):
+            continue  # as MLIR does
+        elif name == "nocapture":
             yield "captures", "captures(none)"
-        elif dialect != "llvm" or attribute_rank(name) is None:
-            continue
         elif isinstance(value, a.TypeAttr):
             module.use_types([value.value])
             yield name, f"{name}({spell(value.value)})"
-        elif isinstance(value, a.DialectAttr):
+        elif isinstance(value, a.DialectAttr) and value.name == "llvm.constant_range":
             yield name, range_attribute(value)
+        elif name in _NUMBERED and (value is a.UNIT or isinstance(value, a.IntegerAttr)):
+            yield name, _NUMBERED[name](value.value % 2**64 if isinstance(value, a.IntegerAttr) else 0)
+        elif value is a.UNIT:
+            yield name, name
         else:
-            yield name, _with_number(name, value.value) if isinstance(value, a.IntegerAttr) else name
+            raise LoweringError(f"'{key}' cannot have the value {value}")

@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from mlir_gpu_grammar.document.tree import Operation
-from mlir_gpu_grammar.ir.attributes import Attribute, DialectAttr, StringAttr
 from mlir_gpu_grammar.ir.interned import joined
-from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, StructType
+from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, PointerType, StructType
 from mlir_gpu_grammar.ir.types import Type
 
 from ..ir import LoweringError
 from ..units import Unit
 from .layout import DataLayout
-from .types import named_structs, spell
+from .types import metadata_name, named_structs, spell
 
-_TARGET_LAYOUTS = {
-    "nvptx64-nvidia-cuda": "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
-    "amdgcn-amd-amdhsa": (
-        "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48"
-        "-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
-        "-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
-    ),
-}
+# LLVM prints attachments of its own kinds in this order, and then others in the order that the module first used them.
+_FIXED_KINDS = (
+    "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias nontemporal "
+    "llvm.mem.parallel_loop_access nonnull dereferenceable dereferenceable_or_null make.implicit unpredictable "
+    "invariant.group align llvm.loop type section_prefix absolute_symbol associated callees irr_loop llvm.access.group "
+    "callback llvm.preserve.access.index vcall_visibility noundef annotation nosanitize func_sanitize exclude memprof "
+    "callsite kcfi_type pcsections DIAssignID coro.outside.frame mmra noalias.addrspace callee_type nofree captures "
+    "alloc_token implicit.ref atomic.ignore.denormal.mode"
+)
 
 
 class ModuleContext:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, layout: str = "") -> None:
+        self.unit = unit
+        self.section = unit.section
         self.catalog = unit.section.catalog
-        targets = (unit.module.shape.value("targets") if unit.module else None) or ()
-        target = next((each["triple"] for each in targets if isinstance(each, DialectAttr)), "")
-        self.triple = target or _text(unit.attributes.get("llvm.target_triple"))
-        self.layout_text = _TARGET_LAYOUTS.get(target) or _text(unit.attributes.get("llvm.data_layout"))
-        self.layout = DataLayout(self.layout_text)
+        self.layout = DataLayout(layout)
         self.symbols: dict[str, Operation] = {}  # those that the output defines or declares
+        self.address_spaces: dict[str, int] = {}  # of the same symbols
+        self.definitions: set[str] = set()  # those of them that have been written with a body or a value
+        self.unseen: set[str] = set()  # those that the op in hand refers to and the file does not show
+        self.comdats: dict[str, str] = {}
+        self.named_metadata: defaultdict[str, list[str]] = defaultdict(list)
+        self.flag_keys: set[str] = set()
+        self._kinds = {kind: rank for rank, kind in enumerate(_FIXED_KINDS.split())}
         self.declarations: dict[str, str] = {}
         self.attribute_groups: dict[str, int] = {}
         self.metadata: list[str] = []  # each node's text, by its number
@@ -41,10 +47,16 @@ class ModuleContext:
         self.structs: dict[str, StructType] = {}
         self._types_seen: set[Type] = set()
 
-    def symbol(self, name: str) -> Operation:
+    def symbol(self, name: str) -> Operation | None:
+        """None for one that a pass dump leaves out or that cannot be read, which is then declared as it is used."""
+        if name not in self.symbols:
+            self.unseen.add(name)
+        return self.symbols.get(name)
+
+    def pointer_to(self, name: str) -> PointerType:
         if name not in self.symbols:
             raise LoweringError(f"it refers to @{name}, which is not an LLVM function or global of this module")
-        return self.symbols[name]
+        return PointerType(self.address_spaces[name])
 
     def declare(self, callee: str, type_: LLVMFunctionType) -> None:
         if callee not in self.declarations:
@@ -72,13 +84,14 @@ class ModuleContext:
             self.metadata[number] = f"distinct !{{{joined(operands(f'!{number}'))}}}"
         return self._nodes[key,]
 
+    def attachments(self, attached: Iterable[tuple[str, str]]) -> list[str]:
+        """From pairs of a kind and a node, as LLVM prints them."""
+        ranked = [(self._kinds.setdefault(kind, len(self._kinds)), kind, node) for kind, node in attached]
+        return [f"{metadata_name(kind)} {node}" for _, kind, node in sorted(ranked, key=lambda each: each[0])]
+
     def use_types(self, types: Iterable[Type]) -> None:
-        for type_ in set(types) - self._types_seen:
+        for type_ in [each for each in types if each not in self._types_seen]:
             for struct in named_structs(type_):
                 if self.structs.setdefault(struct.name or "", struct) is not struct:
                     raise LoweringError(f'the struct "{struct.name}" is used with two different bodies')
             self._types_seen.add(type_)
-
-
-def _text(attribute: Attribute | None) -> str:
-    return attribute.value if isinstance(attribute, StringAttr) else ""

@@ -10,11 +10,14 @@ from mlir_gpu_grammar.ir.types import FloatType, IntegerType, Type, VectorType
 from ..ir import LoweringError
 
 _DEFAULTS = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64"
-_SPECIFICATION = re.compile(r"([ifvap])[ue]*(\d*)((?::\d+)+)")
+_SPECIFICATION = re.compile(r"([ifvap])[ue]*(\d*)(?:\(\w*\))?((?::\d+)+)")
 
 
 class DataLayout:
     def __init__(self, text: str = "") -> None:
+        self.text = text
+        spaces = dict(re.findall(r"(?:^|-)([PAG])(\d+)", text))
+        self.program_space, self.alloca_space, self.global_space = (int(spaces.get(letter, 0)) for letter in "PAG")
         self.big_endian = "E" in text.split("-")
         self._numbers: dict[tuple[str, int], list[int]] = {}
         for part in f"{_DEFAULTS}-{text}".split("-"):

@@ -1,104 +1,229 @@
-"""Writes the definitions and declarations of functions and globals."""
+"""Writes functions, globals, aliases and ifuncs, and the declarations that stand in for those that are not shown."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from mlir_gpu_grammar.document.tree import Operation
+from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
+from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, PointerType
+from mlir_gpu_grammar.ir.types import I8, Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import LoweringError, Op
 from ..listing import Listing
-from .attributes import calling_convention, function_attributes, parameter_attributes, words
+from .attributes import alignment_attribute, calling_convention, listed_attributes, ordered, parameter_attributes, words
 from .body import BodyWriter
 from .context import ModuleContext
+from .function_attributes import function_attributes, function_metadata
+from .metadata import address_of, metadata_string
 from .types import identifier, spell
-from .values import from_attribute
+from .validity import check_function, check_global, check_symbol
+from .values import Constant, Undefined, from_attribute, i32
 
-_SHARED_ATTRIBUTES = {
-    "sym_name",
-    "sym_visibility",
-    "linkage",
-    "dso_local",
-    "visibility_",
-    "unnamed_addr",
-    "section",
-    "alignment",
-}
-_FUNCTION_ATTRIBUTES = _SHARED_ATTRIBUTES | {"function_type", "CConv", "arg_attrs", "res_attrs"}
-_GLOBAL_ATTRIBUTES = _SHARED_ATTRIBUTES | {
-    *("global_type", "constant", "thread_local_", "externally_initialized", "value", "addr_space", "dbg_exprs"),
+_TYPE_ATTRIBUTES = {
+    "llvm.func": "function_type",
+    "llvm.mlir.global": "global_type",
+    "llvm.mlir.alias": "alias_type",
+    "llvm.mlir.ifunc": "i_func_type",
 }
 
 
-def _linkage(form: OpForm, declaration_of_gap: bool) -> str:
-    if declaration_of_gap:
-        return ""
+def address_space_of(module: ModuleContext, source: Operation) -> int:
+    if source.name == "llvm.func":
+        return module.layout.program_space
+    if source.name == "llvm.mlir.alias":
+        returned = [op.shape.operand_types for region in source.regions for b in region.blocks if (op := b.terminator)]
+        return next((each.address_space for types in returned for each in types if isinstance(each, PointerType)), 0)
+    return source.shape.value("addr_space") or source.shape.value("address_space") or 0
+
+
+def stand_in(module: ModuleContext, source: Operation) -> str:
+    """A declaration for the gap that a symbol may leave, so that its users still show."""
+    form = source.shape
+    name, type_ = form.value("sym_name"), form.value(_TYPE_ATTRIBUTES[source.name])
+    if source.name == "llvm.func":
+        return f"declare {_signature(module, form, named=False)}{_program_space(module)}"
+    return declaration(module, name, type_, address_space_of(module, source), _thread_local(form))
+
+
+def declaration(module: ModuleContext, name: str, type_: Type, space: int, thread_local: str = "") -> str:
+    module.use_types([type_])
+    symbol, place = identifier("@", name), space and f"addrspace({space})"
+    if isinstance(type_, LLVMFunctionType):
+        parameters = joined([*map(spell, type_.inputs), *["..."] * type_.variadic])
+        return f"declare {spell(type_.result)} {symbol}({parameters}) {words(place)}".rstrip()
+    return f"{symbol} = external {words(thread_local, place)}global {spell(type_)}"
+
+
+def declarations_from_uses(module: ModuleContext, user: Op) -> Iterator[tuple[str, str]]:
+    """The name and declaration of each symbol that it needs and the file does not show. Calls say most, so go first."""
+    for op in sorted(user.walk(), key=lambda op: "callee" not in op.form.attributes):
+        form = op.form
+        for name in [each.value for each in form.attributes.values() if isinstance(each, SymbolRefAttr)]:
+            if name not in module.unseen:
+                continue
+            if name == form.value("callee"):
+                called = LLVMFunctionType((form.result_types or [VOID])[0], tuple(form.types("callee_operands")))
+                text = declaration(module, name, form.value("var_callee_type") or called, module.layout.program_space)
+                yield name, text.replace("declare ", f"declare {words(calling_convention(module, form))}", 1)
+            elif form.name == "llvm.mlir.addressof" and isinstance(pointer := form.result_types[0], PointerType):
+                yield name, declaration(module, name, ArrayType(0, I8), pointer.address_space)
+
+
+def _linkage(form: OpForm, dso_local: bool = True) -> str:
     linkage, visibility = form.value("linkage"), form.value("visibility_")
     implied = linkage in ("private", "internal") or (visibility and linkage != "extern_weak")
-    return words(linkage != "external" and linkage, form.value("dso_local") and not implied and "dso_local", visibility)
+    local = dso_local and form.value("dso_local") and not implied
+    return words(linkage != "external" and linkage, local and "dso_local", visibility)
 
 
-def write_function(module: ModuleContext, source: Operation, op: Op | None) -> Listing:
-    """Without `op`, a declaration that stands in for a function which cannot be lowered."""
-    form, listing = source.shape, Listing()
+def _thread_local(form: OpForm) -> str:
+    mode = form.value("tls_mode") if form.spec and "tls_mode" in form.spec.attributes else form.value("thread_local_")
+    return "" if not mode else "thread_local" if mode in (True, "generaldynamic") else f"thread_local({mode})"
+
+
+def _program_space(module: ModuleContext) -> str:
+    return f" addrspace({module.layout.program_space})" if module.layout.program_space else ""
+
+
+def _signature(module: ModuleContext, form: OpForm, named: bool) -> str:
     type_ = form.value("function_type")
     module.use_types([type_])
-    body = BodyWriter(module, op.regions[0]).function() if op and op.regions[0].blocks else None
     attributes = parameter_attributes(module, form, "arg_attrs", len(type_.inputs))
     parameters = [
-        f"{spell(input_)} {written}{f'%{at}' if body else ''}".rstrip()
+        f"{spell(input_)} {written}{f'%{at}' * named}".rstrip()
         for at, (input_, written) in enumerate(zip(type_.inputs, attributes, strict=True))
-    ]
-    head = (
-        f"{'define' if body else 'declare'} {_linkage(form, not op)}{words(calling_convention(module, form))}"
-        f"{''.join(parameter_attributes(module, form, 'res_attrs', 1))}{spell(type_.result)} "
-        f"{identifier('@', form.value('sym_name'))}({joined(parameters + ['...'] * type_.variadic)})"
+    ] + ["..."] * type_.variadic
+    return (
+        f"{words(calling_convention(module, form))}{''.join(parameter_attributes(module, form, 'res_attrs', 1))}"
+        f"{spell(type_.result)} {identifier('@', form.value('sym_name'))}({joined(parameters)})"
     )
-    if op:
-        head += f" {form.value('unnamed_addr')}" * bool(form.value("unnamed_addr"))
-        head += module.attribute_group(function_attributes(form, _FUNCTION_ATTRIBUTES))
-        head += "".join(f" {part}" for part in _placement(form))
-    listing.add(head + " {" * bool(body), source)
-    if body:
-        listing.extend(body)
-        listing.add("}")
+
+
+def write_function(module: ModuleContext, op: Op) -> Listing:
+    form, listing, defined = op.form, Listing(), bool(op.regions[0].blocks)
+    check_function(module, form, defined)
+    signature = _linkage(form) + _signature(module, form, named=defined)
+    metadata = words(*module.attachments(function_metadata(module, form)))
+    collector, personality = form.value("garbageCollector"), defined and form.value("personality")
+    rest = words(
+        form.value("unnamed_addr"),
+        _program_space(module).strip(),
+        function_attributes(module, form, defined).strip(),
+        *_placement(module, op, section=defined),
+        collector and f"gc {quoted(collector)}",
+        personality and f"personality {address_of(module, personality)}",
+    )
+    if not defined:
+        listing.add(f"declare {metadata}{signature} {rest}".rstrip(), op.origin)
+        return listing
+    body = BodyWriter(module, op.regions[0]).function()
+    listing.add(f"define {signature} {rest}{metadata}{{", op.origin)
+    listing.extend(body)
+    listing.add("}")
+    module.definitions.add(form.value("sym_name"))
     return listing
 
 
-def write_global(module: ModuleContext, source: Operation, op: Op | None) -> Listing:
-    form, listing = source.shape, Listing()
-    assert form.spec
-    type_, space = form.value("global_type"), form.value("addr_space")
-    module.use_types([type_])
-    unwritten = form.attributes.keys() & form.spec.attributes.keys() - _GLOBAL_ATTRIBUTES
-    if op and unwritten:
-        raise LoweringError(f"mlir-gpu has no lowering for its attribute '{min(unwritten)}'")
-    value = _initializer(module, op) if op else ""
+def write_global(module: ModuleContext, op: Op) -> Listing:
+    form, value = op.form, _initializer(module, op)
+    name, space = form.value("sym_name"), form.value("addr_space")
+    check_global(form, value)
     qualifiers = words(
-        not value and (not op or form.value("linkage") == "external") and "external",
-        _linkage(form, not op).strip(),
-        form.value("thread_local_") and "thread_local",
+        not value and form.value("linkage") == "external" and "external",
+        _linkage(form).strip(),
+        _thread_local(form),
         form.value("unnamed_addr"),
         space and f"addrspace({space})",
         form.value("externally_initialized") and "externally_initialized",
         "constant" if form.value("constant") else "global",
     )
-    definition = f"{identifier('@', form.value('sym_name'))} = {qualifiers}{spell(type_)} {value}".rstrip()
-    listing.add(joined([definition, *_placement(form)]), source)
-    return listing
+    parts = [
+        f"{identifier('@', name)} = {qualifiers}{value or spell(form.value('global_type'))}",
+        *_placement(module, op),
+        *module.attachments(_global_metadata(module, form)),
+    ]
+    group = module.attribute_group(ordered(module, dict(listed_attributes(module, form, "target_specific_attrs"))))
+    if "nvvm.managed" in form.attributes and module.catalog.since("2026-08"):
+        annotation = module.node(address_of(module, name), metadata_string("managed"), i32(1))
+        module.named_metadata["nvvm.annotations"].append(annotation)
+    if value:
+        module.definitions.add(name)
+    return _line(joined(parts) + group, op)
 
 
-def _initializer(module: ModuleContext, op: Op) -> str:
-    form = op.form
+def _initializer(module: ModuleContext, op: Op) -> Constant | None:
+    form, type_ = op.form, op.form.value("global_type")
     if form.value("linkage") == "extern_weak":
-        return ""
+        return None
     if op.regions[0].blocks:
-        return BodyWriter(module, op.regions[0]).constant().text
+        return BodyWriter(module, op.regions[0]).constant()
     if "value" in form.attributes:
-        return from_attribute(form.value("global_type"), form.attributes["value"]).text
-    return "" if form.value("linkage") == "external" else "undef"
+        return from_attribute(type_, form.attributes["value"], module)
+    return None if form.value("linkage") == "external" else Undefined(type_, "undef")
 
 
-def _placement(form: OpForm) -> list[str]:
-    section, alignment = form.value("section"), form.value("alignment")
-    return [*([f"section {quoted(section)}"] if section else []), *([f"align {alignment}"] if alignment else [])]
+def _global_metadata(module: ModuleContext, form: OpForm) -> Iterator[tuple[str, str]]:
+    if not module.catalog.since("2026-11"):
+        return
+    if bounds := form.value("absolute_symbol"):
+        yield "absolute_symbol", module.node(*(from_attribute(bound.type, bound) for bound in bounds))
+    if "associated" in form.attributes:
+        yield "associated", module.node(address_of(module, form.value("associated")))
+
+
+def _placement(module: ModuleContext, op: Op, section: bool = True) -> Iterator[str]:
+    form = op.form
+    if section and form.value("section"):
+        yield f"section {quoted(form.value('section'))}"
+    if isinstance(reference := form.attributes.get("comdat"), SymbolRefAttr):
+        selector, _ = op.origin.find_symbol(reference)
+        name = reference.path[-1]
+        if not (selector and selector.shape.sound):
+            raise LoweringError(f"its comdat {reference} is not shown")
+        module.comdats[name] = selector.shape.value("comdat")
+        yield "comdat" if name == form.value("sym_name") else f"comdat({identifier('$', name)})"
+    if form.value("alignment"):
+        yield alignment_attribute(form.value("alignment"))
+
+
+def write_alias(module: ModuleContext, op: Op) -> Listing:
+    form, target = op.form, BodyWriter(module, op.regions[0]).constant()
+    check_symbol(form)
+    for name in targets_of(op):
+        _require_definition(module, name)
+    if not targets_of(op) or not isinstance(target.type, PointerType):
+        raise LoweringError("an alias must stand for the address of a function or global")
+    qualifiers = _linkage(form, dso_local=False) + words(_thread_local(form), form.value("unnamed_addr"))
+    aliasee = target.typed if target.text.startswith("@") else target.text  # an expression goes without its type
+    module.definitions.add(name := form.value("sym_name"))
+    return _line(f"{identifier('@', name)} = {qualifiers}alias {spell(form.value('alias_type'))}, {aliasee}", op)
+
+
+def write_ifunc(module: ModuleContext, op: Op) -> Listing:
+    form = op.form
+    check_symbol(form)
+    _require_definition(module, form.value("resolver"))
+    module.definitions.add(name := form.value("sym_name"))
+    type_, resolver = spell(form.value("i_func_type")), address_of(module, form.value("resolver"))
+    return _line(f"{identifier('@', name)} = {_linkage(form)}ifunc {type_}, {resolver}", op)
+
+
+def targets_of(op: Op) -> list[str]:
+    """The symbols that an alias or ifunc needs to be defined. Other ops need none."""
+    if op.name == "llvm.mlir.alias":
+        return [each.form.value("global_name") for each in op.walk() if each.name == "llvm.mlir.addressof"]
+    return [op.form.value("resolver")] if op.name == "llvm.mlir.ifunc" else []
+
+
+def _require_definition(module: ModuleContext, name: str) -> None:
+    if name not in module.definitions:
+        raise LoweringError(f"LLVM needs a definition of {identifier('@', name)}, and the output has none")
+
+
+def _line(text: str, op: Op) -> Listing:
+    listing = Listing()
+    listing.add(text, op.origin)
+    return listing

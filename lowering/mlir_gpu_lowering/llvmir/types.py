@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from mlir_gpu_grammar.ir import llvm_types as llvm
-from mlir_gpu_grammar.ir.interned import joined, quoted
+from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
 from mlir_gpu_grammar.ir.types import FloatType, IntegerType, TokenType, Type, VectorType
 
 from ..ir import LoweringError
@@ -15,10 +15,19 @@ from ..ir import LoweringError
 _FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 _MANGLED_KEYWORDS = {"void": "isVoid", "metadata": "Metadata", "ppc_fp128": "ppcf128", "x86_amx": "x86amx"}
 _PLAIN_NAME = re.compile(r"[-A-Za-z._][-\w.]*", re.ASCII)
+_NOT_IN_NAMES = re.compile(rb"^\d|[^-$.\w]")
 
 
 def identifier(sigil: str, name: str) -> str:
-    return sigil + (name if _PLAIN_NAME.fullmatch(name) else quoted(name))
+    """LLVM numbers what has an empty name, and MLIR allows only one such symbol or struct."""
+    return sigil + (name if _PLAIN_NAME.fullmatch(name) else quoted(name) if name else "0")
+
+
+def metadata_name(name: str) -> str:
+    """Of named metadata, or of a kind of attachment."""
+    if not name:
+        raise LoweringError("LLVM needs a name for this metadata")
+    return "!" + _NOT_IN_NAMES.sub(lambda found: b"\\%02X" % found[0][0], to_bytes(name)).decode()
 
 
 @lru_cache(maxsize=4096)
@@ -84,5 +93,5 @@ def members(aggregate: Type) -> tuple[Type, ...]:
 def named_structs(type_: Type) -> Iterator[llvm.StructType]:
     if isinstance(type_, llvm.StructType) and type_.name is not None:
         yield type_
-    for part in dict.fromkeys(llvm.parts_of(type_)):
-        yield from named_structs(part)
+    for part in dict.fromkeys(type_.parameters if isinstance(type_, llvm.TargetType) else llvm.parts_of(type_)):
+        yield from named_structs(part) if isinstance(part, Type) else ()
