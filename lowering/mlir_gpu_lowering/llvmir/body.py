@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
-from mlir_gpu_grammar.catalog import dialect_of
+from mlir_gpu_grammar.catalog import dialect_of, in_any_version
 from mlir_gpu_grammar.document.dominance import post_order
 from mlir_gpu_grammar.document.tree import Node
 from mlir_gpu_grammar.hooks import import_all
@@ -15,16 +16,15 @@ from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, blame
 from ..listing import Listing
+from .attachments import dialect_attachments, own_attachments
 from .builder import MARK, TRANSLATIONS, Builder, Translation
 from .context import ModuleContext
+from .llvm.control_flow import tagged_label
 from .llvm.intrinsics import declared_intrinsic
 from .types import spell
 from .values import Constant, Val
 
-# They would change the output, and nothing writes them.
-_UNWRITTEN = frozenset(
-    {"access_groups", "alias_scopes", "noalias_scopes", "tbaa", "loop_annotation", "dereferenceable"}
-)
+_TRANSLATED_DIALECTS = ("llvm", "nvvm", "rocdl")
 
 
 @cache
@@ -49,10 +49,13 @@ class BodyWriter:
 
     def function(self) -> Listing:
         """The arguments of the entry block are `%0`, `%1` and so on."""
+        _separate_edges(self._region)
         builder, blocks = self._builder, self._region.blocks
         for block in blocks:
             builder.lines, builder.defined = [], []
-            entry_label = [] if block is blocks[0] else [builder.fresh_name()]
+            entry_label = (
+                [] if block is blocks[0] else [tagged_label(op.form for op in block.ops) or builder.fresh_name()]
+            )
             for argument in block.arguments:
                 argument.translated = Val(argument.type, builder.fresh_name())
             builder.labels[block] = entry_label[0] if entry_label else builder.fresh_name()
@@ -77,25 +80,45 @@ class BodyWriter:
 
     def _translate(self, op: Op) -> None:
         try:
-            translation = self._translations.get(op.form) or self._find_translation(op.form)
+            translation = self._translations.get(op.form) or self._find_translation(op)
             result = translation(self._builder, op)
         except Exception as error:
             raise blame(error, op) from error
-        if op.results:
-            op.results[0].translated = result
+        if isinstance(result, Val):
+            if op.results:
+                op.results[0].translated = result
+        elif result:
+            for value, part in zip(op.results, result, strict=True):
+                value.translated = part
 
-    def _find_translation(self, form: OpForm) -> Translation:
+    def _find_translation(self, op: Op) -> Translation:
+        form = op.form
+        _load("llvm")  # for its metadata, which the other dialects' ops have too
         _load(dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
             raise LoweringError("mlir-gpu has no lowering for this op")
-        for name in form.attributes:
-            if name in _UNWRITTEN or ("." in name and dialect_of(name) in ("llvm", "nvvm", "rocdl")):
-                raise LoweringError(f"mlir-gpu has no lowering for its attribute '{name}'")
         named = (each.value for each in form.attributes.values() if isinstance(each, TypeAttr))
         self._builder.module.use_types([*form.result_types, *named])
-        self._translations[form] = translation
-        return translation
+        self._translations[form] = self._with_metadata(translation, op)
+        return self._translations[form]
+
+    def _with_metadata(self, translation: Translation, op: Op) -> Translation:
+        names = [name for name in op.form.attributes if "." in name and dialect_of(name) in _TRANSLATED_DIALECTS]
+        for name in names:
+            _load(dialect_of(name))
+        on_last, on_all = own_attachments(self._builder, op), dialect_attachments(self._builder, op, names)
+
+        def translate(builder: Builder, op: Op) -> Val | Sequence[Val] | None:
+            start = len(builder.lines)
+            result = translation(builder, op)
+            if len(builder.lines) > start:
+                builder.attach(on_last)
+            for at in range(start, len(builder.lines)) if on_all else ():
+                builder.attach(on_all, at)
+            return result
+
+        return translate if on_last or on_all else translation
 
     def _assemble(self) -> Listing:
         listing, labels = Listing(), self._builder.labels
@@ -103,9 +126,7 @@ class BodyWriter:
         for block in self._region.blocks:
             terminator = block.ops[-1]
             for successor, values in zip(terminator.successors, terminator.forwarded(), strict=True):
-                edge = block, [value.translated for value in values]
-                _require_one_edge(terminator, edge, incoming[successor])
-                incoming[successor].append(edge)
+                incoming[successor].append((block, [value.translated for value in values]))
         for number, block in enumerate(self._region.blocks):
             lines, _, origins = self._written[block]
             if number:
@@ -121,11 +142,27 @@ class BodyWriter:
         numbers = {name: str(number) for number, name in enumerate(provisional)}
         parts = "\n".join(listing.lines).split(MARK)
         parts[1::2] = map(numbers.__getitem__, parts[1::2])
-        listing.lines = "".join(parts).split("\n")
+        lines = "".join(parts).split("\n")
+        if len(lines) > len(listing.lines):  # some instruction takes several
+            pairs = zip(listing.lines, listing.origins, strict=True)
+            listing.origins = [origin for text, origin in pairs for _ in text.split("\n")]
+        listing.lines = lines
         return listing
 
 
-def _require_one_edge(terminator: Op, edge: tuple[Block, list[Val]], earlier: list[tuple[Block, list[Val]]]) -> None:
-    source, values = edge
-    if any(block is source and list(map(str, others)) != list(map(str, values)) for block, others in earlier):
-        raise LoweringError("it passes different values to one block along two edges", terminator.origin)
+def _separate_edges(region: Region) -> None:
+    """A phi has one value for each predecessor, so a second edge to the same block goes through a block of its own."""
+    for terminator in [block.ops[-1] for block in region.blocks]:
+        targets = terminator.successors = list(terminator.successors)
+        for target in [each for each in dict.fromkeys(targets) if each.arguments]:
+            for at in [at for at, each in enumerate(targets) if each is target][1:]:
+                targets[at] = detour = Block([argument.type for argument in target.arguments], terminator.origin)
+                detour.ops = [Op(_jump(len(target.arguments)), detour.arguments, terminator.origin)]
+                detour.ops[0].successors = [target]
+                region.blocks.append(detour)
+
+
+def _jump(argument_count: int) -> OpForm:
+    form = OpForm("llvm.br", in_any_version("llvm.br"))
+    form.operand_groups["destOperands"] = slice(argument_count)
+    return form

@@ -6,20 +6,22 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from mlir_gpu_grammar.ir.interned import joined
-from mlir_gpu_grammar.ir.llvm_types import VOID, LLVMFunctionType, StructType
-from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.ir.llvm_types import VOID, LLVMFunctionType
+from mlir_gpu_grammar.ir.types import Type, element_of
 
-from ..ir import Block, LoweringError, Op
+from ..ir import Block, Op
 from . import folding
-from .facts import Signature, signature_of
+from .attachments import Attachment
+from .facts import on_record, signature_of
+from .signatures import Mistyped, check_call, overloaded_types, returned_type
 from .types import identifier, mangle, spell
 from .values import Constant, Val
 
 if TYPE_CHECKING:
     from .context import ModuleContext
 
-# Returns the op's result, if it has one.
-Translation = Callable[["Builder", Op], Val | None]
+# Returns the op's result if it has one, and a list if it has several.
+Translation = Callable[["Builder", Op], Val | Sequence[Val] | None]
 TRANSLATIONS: dict[str, Translation] = {}
 MARK = "\0"  # surrounds a provisional number; LLVM wants them in the order of the text, which is known last
 
@@ -49,13 +51,22 @@ def result_type(op: Op) -> Type:
     return op.form.result_types[0] if op.results else VOID
 
 
+def constants(*values: Val) -> Sequence[Constant]:
+    """Empty unless they all are."""
+    for value in values:
+        if not isinstance(value, Constant):
+            return ()
+    return values  # type: ignore[return-value]
+
+
 class Builder:
     def __init__(self, module: ModuleContext) -> None:
         self.module = module
-        self.lines: list[str] = []  # of the block in hand
+        self.lines: list[str] = []  # the instructions of the block in hand
         self.defined: list[str] = []  # the provisional numbers of that block, in order
         self.labels: dict[Block, str] = {}
         self._count = 0
+        self._attached: dict[tuple[int, int], tuple[str, dict[str, str]]] = {}  # by block and place
 
     def since(self, version: str) -> bool:
         return self.module.catalog.since(version)
@@ -76,23 +87,45 @@ class Builder:
         self.lines.append(f"  {name} = {instruction}")
         return Val(type_, name)
 
+    def attach(self, attachments: Iterable[Attachment], at: int = -1) -> None:
+        """Adds metadata to an instruction of the block in hand."""
+        bare, nodes = self._attached.setdefault((id(self.lines), at % len(self.lines)), (self.lines[at], {}))
+        nodes.update(attachments)
+        self.lines[at] = joined([bare, *self.module.attachments(nodes.items())])
+
     def cast(self, kind: str, value: Val, type_: Type, flags: str = "") -> Val:
         if value.type is type_:
             return value
-        folded = isinstance(value, Constant) and folding.cast(kind, value, type_)
+        folded = isinstance(value, Constant) and folding.cast(self.module.layout, kind, value, type_)
         return folded or self.define(type_, f"{kind} {flags}{value} to {spell(type_)}")
 
     def binary(self, name: str, left: Val, right: Val, flags: str = "") -> Val:
-        folded = isinstance(left, Constant) and isinstance(right, Constant) and folding.binary(name, left, right)
+        folded = (both := constants(left, right)) and folding.binary(self.module.layout, name, *both)
         return folded or self.define(left.type, f"{name} {flags}{left}, {right.text}")
+
+    def negate(self, value: Val, flags: str = "") -> Val:
+        folded = isinstance(value, Constant) and folding.negation(value)
+        return folded or self.define(value.type, f"fneg {flags}{value}")
+
+    def compare(self, instruction: str, predicate: str, left: Val, right: Val, type_: Type, flags: str = "") -> Val:
+        both = constants(left, right)
+        folded = both and folding.comparison(self.module.layout, predicate, type_, *both)
+        return folded or self.define(type_, f"{instruction} {flags}{predicate} {left}, {right.text}")
+
+    def extract_element(self, vector: Val, index: Val) -> Val:
+        folded = (both := constants(vector, index)) and folding.lane_extraction(*both)
+        return folded or self.define(element_of(vector.type), f"extractelement {vector}, {index}")
+
+    def insert_element(self, vector: Val, value: Val, index: Val) -> Val:
+        folded = (known := constants(vector, value, index)) and folding.lane_insertion(*known)
+        return folded or self.define(vector.type, f"insertelement {vector}, {value}, {index}")
 
     def extract(self, container: Val, position: Sequence[int], type_: Type) -> Val:
         folded = isinstance(container, Constant) and folding.extraction(container, position)
         return folded or self.define(type_, f"extractvalue {container.typed}, {joined(position)}")
 
     def insert(self, container: Val, value: Val, position: Sequence[int]) -> Val:
-        constant = isinstance(container, Constant) and isinstance(value, Constant)
-        folded = constant and folding.insertion(container, value, position)  # type: ignore[arg-type]
+        folded = (both := constants(container, value)) and folding.insertion(both[0], both[1], position)
         return folded or self.define(container.type, f"insertvalue {container.typed}, {value}, {joined(position)}")
 
     def intrinsic(
@@ -109,30 +142,18 @@ class Builder:
 
         `prefix` holds flags and result attributes, `written` the arguments with attributes, and `suffix` the rest.
         """
-        types = [argument.type for argument in arguments]
-        found = self._overloads(name, types, result, strict=overloads is None or not self.since("2026-08"))
-        callee = identifier("@", ".".join([name, *map(mangle, found if overloads is None else overloads)]))
-        declared = (signature_of(name) or Signature([], [])).parameters
+        version = self.module.catalog.version
+        signature, claimed, mangled = signature_of(name, version), result, list(overloads or ())
+        if signature and (overloads is None or on_record(name, version)):
+            result = returned_type(signature, claimed, mangled)
+            check_call(name, signature, result, arguments)
+            if overloads is None:
+                mangled = overloaded_types(signature, result, arguments)
+        callee = identifier("@", ".".join([name, *map(mangle, mangled)]))
+        types, declared = [argument.type for argument in arguments], signature.parameters if signature else []
         variadic = "..." in declared
         type_ = LLVMFunctionType(result, tuple(types[: len(declared) - 1] if variadic else types), variadic)
         self.module.declare(callee, type_)
-        return self.define(
-            result,
-            f"call {prefix}{spell(type_ if variadic else result)} {callee}({joined(written or arguments)}){suffix}",
-        )
-
-    def _overloads(self, name: str, parameters: list[Type], result: Type, strict: bool) -> list[Type]:
-        if (signature := signature_of(name)) is None:
-            return []
-        split = len(signature.results) > 1 and isinstance(result, StructType)
-        results = list(result.fields) if split else [result] * (result is not VOID)  # type: ignore[attr-defined]
-        pairs = list(zip(signature.results + signature.parameters, results + parameters, strict=False))
-        counts_fit = len(results) == len(signature.results) and (
-            len(parameters) == len(signature.parameters) or "..." in signature.parameters
-        )
-        if strict and not (counts_fit and all(wanted in ("any", "_", "...", spell(given)) for wanted, given in pairs)):
-            raise LoweringError(
-                f"{name} takes ({joined(signature.parameters)}) and gives ({joined(signature.results)}), "
-                f"but this would call it with ({joined(map(spell, parameters))}) for ({joined(map(spell, results))})"
-            )
-        return [given for wanted, given in pairs if wanted == "any"]
+        call = f"call {prefix}{spell(type_ if variadic else result)} {callee}({joined(written or arguments)}){suffix}"
+        value = self.define(result, call)
+        return value if result is claimed else Mistyped(claimed, name, result)

@@ -5,15 +5,33 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
 from mlir_gpu_grammar.ir.llvm_types import ArrayType, PointerType, StructType
-from mlir_gpu_grammar.ir.types import F32, F64, I1, I8, I32, I64, FloatType, IntegerType, Type, VectorType
+from mlir_gpu_grammar.ir.types import (
+    F32,
+    F64,
+    I1,
+    I8,
+    I32,
+    I64,
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntegerType,
+    Type,
+    VectorType,
+    element_of,
+)
+from mlir_gpu_grammar.syntax.resources import ResourcesShape
 
 from ..ir import LoweringError
-from .types import members, spell
+from .types import identifier, members, spell
+
+if TYPE_CHECKING:
+    from .context import ModuleContext
 
 _MAX_ELEMENTS = 2**24
 
@@ -44,7 +62,8 @@ class Number(Constant):
     def __init__(self, type_: Type, value: int) -> None:
         """`value` is a float's bits, or any number whose low bits are the integer's."""
         if isinstance(type_, FloatType):
-            self.value, text = value, _float_text(type_, value)
+            self.value = value & (1 << type_.width) - 1
+            text = _float_text(type_, self.value)
         else:
             self.value = a.wrapped(type_, value)
             text = a.scalar_text(type_, self.value)
@@ -73,6 +92,45 @@ class Address(Constant):
     def __init__(self, base: Constant, offset: Number, flags: str) -> None:
         super().__init__(base.type, f"getelementptr {flags}(i8, {base}, {offset})")
         self.base, self.offset, self.flags = base, offset.value, flags
+
+
+class Expression(Constant):
+    """An operation that only the linker can work out."""
+
+    __slots__ = ("opcode", "operands")
+
+    def __init__(self, type_: Type, opcode: str, *operands: Constant) -> None:
+        target = f" to {spell(type_)}" * (len(operands) == 1)
+        super().__init__(type_, f"{opcode} ({joined(operands)}{target})")
+        self.opcode, self.operands = opcode, operands
+
+
+class Global(Constant):
+    """A symbol's address, with what folding may assume of it."""
+
+    __slots__ = ("alignment", "never_null", "size", "unique")
+
+    def __init__(self, type_: Type, text: str, size: int, alignment: int, never_null: bool, unique: bool) -> None:
+        super().__init__(type_, text)
+        self.size, self.alignment, self.never_null, self.unique = size, alignment, never_null, unique
+
+
+class ScalableSplat(Constant):
+    __slots__ = ("lane",)
+
+    def __init__(self, type_: VectorType, lane: Constant) -> None:
+        empty = poison(type_)
+        spread = f"{spell(type_)} insertelement ({empty}, {lane}, i64 0), {empty}, {zero(type_.with_element(I32))}"
+        super().__init__(type_, f"splat ({lane})" if isinstance(lane, Number) else f"shufflevector ({spread})")
+        self.lane = lane
+
+
+def unsigned(number: Number) -> int:
+    return number.value & ((1 << number.type.width) - 1)  # type: ignore[attr-defined, no-any-return]
+
+
+def signed(number: Number) -> int:
+    return -number.value if number.type is I1 else number.value
 
 
 def i1(value: object) -> Number:
@@ -121,6 +179,28 @@ def aggregate(type_: Type, elements: Sequence[Constant]) -> Constant:
     return Aggregate(type_, text, elements)
 
 
+def splat(type_: Type, lane: Constant) -> Constant:
+    """A vector with this in every lane, or for a scalar type the lane itself."""
+    if not isinstance(type_, VectorType):
+        return lane
+    if not type_.scalable:
+        return aggregate(type_, [lane] * type_.element_count)
+    if isinstance(lane, Undefined):
+        return Undefined(type_, lane.text)
+    return zero(type_) if is_zero(lane) else ScalableSplat(type_, lane)
+
+
+def lane_of(value: Val) -> Constant | None:
+    """Of a vector whose lanes are all the same."""
+    if not isinstance(value.type, VectorType):
+        return None
+    if isinstance(value, Aggregate):
+        return value.elements[0] if len({lane.text for lane in value.elements}) == 1 else None
+    if isinstance(value, Undefined):
+        return Undefined(value.type.element, value.text)
+    return value.lane if isinstance(value, ScalableSplat) else zero(value.type.element) if is_zero(value) else None
+
+
 def elements_of(value: Val) -> Sequence[Constant] | None:
     """None for a scalar, or an aggregate that is not known element by element."""
     if isinstance(value, Aggregate):
@@ -134,21 +214,26 @@ def elements_of(value: Val) -> Sequence[Constant] | None:
     return [parts[type_] for type_ in types] or None
 
 
-def from_attribute(type_: Type, attribute: a.Attribute) -> Constant:
+def from_attribute(type_: Type, attribute: a.Attribute, module: ModuleContext | None = None) -> Constant:
+    """Resources and symbols need the `module`."""
     match attribute:
         case a.IntegerAttr() if isinstance(type_, IntegerType):
-            return Number(type_, -attribute.value if attribute.type is I1 else attribute.value)
-        case a.FloatAttr() if attribute.type is type_ or (
-            isinstance(type_, IntegerType) and type_.width == attribute.type.width
-        ):
+            return Number(type_, attribute.value)
+        case a.FloatAttr() if _holds(type_, attribute.type):
             return Number(type_, attribute.bits)
         case a.StringAttr() if type_ is ArrayType(len(to_bytes(attribute.value)), I8):
             return _from_elements(type_, tuple(to_bytes(attribute.value)))
-        case a.DenseElementsAttr() if _scalar_count(type_) == attribute.type.element_count:
-            if _scalar_of(type_) is attribute.type.element or isinstance(_scalar_of(type_), IntegerType):
-                return _from_elements(type_, attribute.value)
-        case a.ArrayAttr() if len(attribute.value) == len(members(type_)):
-            return aggregate(type_, list(map(from_attribute, members(type_), attribute.value)))
+        case a.ElementsAttr() if isinstance(type_, ArrayType | VectorType):
+            values = _values_of(attribute, module)
+            fits = len(values) == 1 or _scalar_count(type_) == len(values)
+            if fits and _holds(_scalar_of(type_), element_of(attribute.type.element)):
+                return _from_elements(type_, values)
+        case a.ArrayAttr() if isinstance(type_, ArrayType | StructType) and len(attribute.value) == len(members(type_)):
+            pairs = zip(members(type_), attribute.value, strict=True)
+            return aggregate(type_, [from_attribute(member, each, module) for member, each in pairs])
+        case a.SymbolRefAttr() if module and isinstance(type_, PointerType):
+            module.symbol(attribute.value)
+            return Constant(type_, identifier("@", attribute.value))
         case a.DialectAttr("llvm.zero"):
             return zero(type_)
         case a.DialectAttr("llvm.undef" | "llvm.poison"):
@@ -156,16 +241,57 @@ def from_attribute(type_: Type, attribute: a.Attribute) -> Constant:
     raise LoweringError(f"no constant of type '{type_}' can be made from its value")
 
 
-def _from_elements(type_: Type, values: tuple[Any, ...]) -> Constant:
+def _holds(type_: Type, written: Type) -> bool:
+    """An integer takes any other, and the bits of a float as wide as itself."""
+    if isinstance(written, ComplexType):
+        parts = type_.fields if isinstance(type_, StructType) else ()
+        return len(parts) == 2 and all(_holds(part, written.element) for part in parts)
+    if isinstance(written, FloatType):
+        return type_ is written or type_ is IntegerType(written.width)
+    return isinstance(type_, IntegerType) and isinstance(written, IntegerType | IndexType)
+
+
+def _values_of(attribute: a.ElementsAttr, module: ModuleContext | None) -> Sequence[Any]:
     """One value stands for all."""
+    if isinstance(attribute, a.DenseElementsAttr):
+        return attribute.value
+    type_ = attribute.type
+    _require_showable(type_.element_count)
+    if isinstance(attribute, a.SparseElementsAttr):
+        values: list[Any] = [(0, 0) if isinstance(type_.element, ComplexType) else 0] * type_.element_count
+        strides, indices = [math.prod(type_.shape[at + 1 :]) for at in range(type_.rank)], attribute.indices.elements
+        for number, value in reversed(list(enumerate(attribute.values.elements))):
+            values[sum(indices[number * type_.rank + at] * stride for at, stride in enumerate(strides))] = value
+        return values
+    assert isinstance(attribute, a.DenseResourceAttr)
+    shapes = [each.shape for each in module.section.definitions] if module else []
+    blobs = {key: blob for shape in shapes if isinstance(shape, ResourcesShape) for key, blob in shape.blobs.items()}
+    if (data := blobs.get(attribute.handle)) is None:
+        raise LoweringError(f"the file has no data for the resource '{attribute.handle}'")
+    size = getattr(type_.element, "width", 64) // 8
+    if size not in (1, 2, 4, 8) or len(data) != size * type_.element_count:
+        raise LoweringError(f"the resource '{attribute.handle}' has {len(data)} bytes, which do not make a '{type_}'")
+    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+
+
+def _require_showable(count: int) -> None:
+    if count > _MAX_ELEMENTS:
+        raise LoweringError(f"a constant with more than {_MAX_ELEMENTS:,} elements is too large to show")
+
+
+def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
+    if isinstance(type_, StructType):  # a complex number
+        return aggregate(type_, list(map(Number, type_.fields, values[0])))
     if not isinstance(type_, ArrayType | VectorType):
         return Number(type_, values[0])
     if not any(values):
         return zero(type_)
-    if _scalar_count(type_) > _MAX_ELEMENTS:
-        raise LoweringError(f"a constant with more than {_MAX_ELEMENTS:,} elements is too large to show")
+    _require_showable(_scalar_count(type_))
     if len(values) == 1:
-        return aggregate(type_, [_from_elements(type_.element, values)] * len(members(type_)))
+        same = _from_elements(type_.element, values)
+        return splat(type_, same) if isinstance(type_, VectorType) else aggregate(type_, [same] * type_.size)
+    if getattr(type_, "scalable", False):
+        raise LoweringError("a scalable vector can only repeat one value")
     step = _scalar_count(type_.element)
     return aggregate(
         type_, [_from_elements(type_.element, values[at : at + step]) for at in range(0, len(values), step)]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from mlir_gpu_grammar.ir.types import I32, FloatType, VectorType, element_of
+from mlir_gpu_grammar.ir.types import I32, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ...ir import Op
 from .. import folding
 from ..attributes import fast_math, words
-from ..builder import Builder, operands, result_type, translates
-from ..values import Constant, Number, Val, aggregate, i32, poison
+from ..builder import Builder, constants, operands, result_type, translates
+from ..values import Constant, Val, aggregate, i32, poison
+from .calls import holds_floats
 
 _BINARY = "add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv frem"
-_CASTS = "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr bitcast addrspacecast"
+_CASTS = "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptrtoaddr inttoptr bitcast addrspacecast"
 _UNIT_FLAGS = {"isExact": "exact", "isDisjoint": "disjoint", "nonNeg": "nneg"}
 
 
@@ -21,10 +22,6 @@ def _flags(form: OpForm) -> str:
         return ""
     wrapping = (flag for flag in ("nuw", "nsw") if flag in (form.value("overflowFlags") or ()))
     return words(*wrapping, *(flag for name, flag in _UNIT_FLAGS.items() if name in form.attributes)) + fast_math(form)
-
-
-def _constants(values: list[Val]) -> list[Constant] | None:
-    return values if all(isinstance(value, Constant) for value in values) else None  # type: ignore[return-value]
 
 
 @translates(*(f"llvm.{name}" for name in _BINARY.split()))
@@ -40,9 +37,7 @@ def _cast(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.fneg")
 def _negation(builder: Builder, op: Op) -> Val:
-    (value,) = operands(op)
-    folded = isinstance(value, Constant) and folding.negation(value)
-    return folded or builder.define(value.type, f"fneg {fast_math(op.form)}{value}")
+    return builder.negate(op.operands[0].translated, fast_math(op.form))
 
 
 @translates("llvm.freeze")
@@ -52,17 +47,15 @@ def _freeze(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.icmp", "llvm.fcmp")
 def _comparison(builder: Builder, op: Op) -> Val:
-    predicate, values = op.form.value("predicate").lstrip("_"), operands(op)
-    folded = (constants := _constants(values)) and folding.comparison(predicate, result_type(op), *constants)
-    instruction = f"{op.name.removeprefix('llvm.')} {fast_math(op.form)}{predicate} {values[0]}, {values[1].text}"
-    return folded or builder.define(result_type(op), instruction)
+    predicate, (left, right) = op.form.value("predicate").lstrip("_"), operands(op)
+    return builder.compare(op.name.removeprefix("llvm."), predicate, left, right, result_type(op), _flags(op.form))
 
 
 @translates("llvm.select")
 def _selection(builder: Builder, op: Op) -> Val:
     condition, chosen, other = values = operands(op)
-    flags = fast_math(op.form) if isinstance(element_of(chosen.type), FloatType) else ""
-    folded = (constants := _constants(values)) and folding.selection(*constants)
+    flags = fast_math(op.form) if holds_floats(chosen.type) else ""
+    folded = (known := constants(*values)) and folding.selection(*known)
     return folded or builder.define(chosen.type, f"select {flags}{condition}, {chosen}, {other}")
 
 
@@ -79,18 +72,12 @@ def _insert_value(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.extractelement")
 def _extract_element(builder: Builder, op: Op) -> Val:
-    vector, index = operands(op)
-    folded = isinstance(vector, Constant) and isinstance(index, Number) and folding.extraction(vector, [index.value])
-    return folded or builder.define(result_type(op), f"extractelement {vector}, {index}")
+    return builder.extract_element(*operands(op))
 
 
 @translates("llvm.insertelement")
 def _insert_element(builder: Builder, op: Op) -> Val:
-    vector, value, index = operands(op)
-    folded = None
-    if isinstance(vector, Constant) and isinstance(value, Constant) and isinstance(index, Number):
-        folded = folding.insertion(vector, value, [index.value])
-    return folded or builder.define(vector.type, f"insertelement {vector}, {value}, {index}")
+    return builder.insert_element(*operands(op))
 
 
 @translates("llvm.shufflevector")

@@ -1,4 +1,4 @@
-"""Calls of functions and of inline assembly."""
+"""Calls of functions and of inline assembly, and the exceptions that they raise."""
 
 from __future__ import annotations
 
@@ -6,35 +6,38 @@ from collections.abc import Sequence
 
 from mlir_gpu_grammar.ir.attributes import DictionaryAttr, TypeAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
-from mlir_gpu_grammar.ir.llvm_types import is_llvm_float
-from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, StructType, is_llvm_float
+from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 
-from ...ir import Op
-from ..attributes import calling_convention, fast_math, function_attributes, parameter_attributes, words
+from ...ir import LoweringError, Op
+from ..attributes import calling_convention, fast_math, parameter_attributes, words
 from ..builder import Builder, operands, result_type, translates
-from ..types import identifier, members, spell
+from ..function_attributes import call_attributes
+from ..types import identifier, spell
 from ..values import Val
 
-_WRITTEN_HERE = (
-    *("callee", "var_callee_type", "fastmathFlags", "CConv", "TailCallKind"),
-    *("op_bundle_sizes", "op_bundle_tags", "arg_attrs", "res_attrs"),
-)
+_CONTINUED = "\n          "
 
 
 def result_prefix(builder: Builder, op: Op, convention: str = "") -> str:
     """What stands between `call` and the result type."""
-    flags = fast_math(op.form) if _holds_floats(result_type(op)) else ""
+    flags = fast_math(op.form) if "fastmathFlags" in op.form.attributes and holds_floats(result_type(op)) else ""
     return flags + words(convention) + "".join(parameter_attributes(builder.module, op.form, "res_attrs", 1))
 
 
-def _holds_floats(type_: Type) -> bool:
-    kinds = set(members(type_))
-    return is_llvm_float(type_) or (len(kinds) == 1 and _holds_floats(kinds.pop()))
+def holds_floats(type_: Type) -> bool:
+    """Whether an instruction with this result can have fast-math flags."""
+    if isinstance(type_, StructType):
+        return type_.name is None and len(set(type_.fields)) == 1 and is_llvm_float(element_of(type_.fields[0]))
+    return holds_floats(type_.element) if isinstance(type_, ArrayType | VectorType) else is_llvm_float(type_)
 
 
 def with_attributes(builder: Builder, op: Op, arguments: Sequence[Val]) -> list[str]:
+    if "arg_attrs" not in op.form.attributes:
+        return [value.typed for value in arguments]
     attributes = parameter_attributes(builder.module, op.form, "arg_attrs", len(arguments))
-    return [f"{spell(value.type)} {written}{value.text}" for value, written in zip(arguments, attributes, strict=True)]
+    attributes += [""] * len(arguments)
+    return [f"{spell(value.type)} {written}{value.text}" for value, written in zip(arguments, attributes, strict=False)]
 
 
 def bundles(op: Op) -> str:
@@ -48,37 +51,75 @@ def _tail(kind: str | None) -> str:
     return words(kind != "none" and kind)
 
 
+def _invocation(builder: Builder, op: Op) -> str:
+    """What follows `call` or `invoke`."""
+    form, module, arguments = op.form, builder.module, operands(op, "callee_operands")
+    if form.has("callee"):
+        module.symbol(form.value("callee"))
+        callee, space = identifier("@", form.value("callee")), module.layout.program_space
+    else:
+        callee, space = arguments[0].text, getattr(arguments.pop(0).type, "address_space", 0)
+    prefix = result_prefix(builder, op, calling_convention(module, form))
+    prefix += f"addrspace({space}) " * bool(space or module.layout.program_space)
+    forwards_all = form.value("TailCallKind") == "musttail" and _in_variadic_function(op)
+    return (
+        f"{prefix}{spell(form.value('var_callee_type') or result_type(op))} {callee}"
+        f"({joined(with_attributes(builder, op, arguments) + ['...'] * forwards_all)})"
+        f"{call_attributes(module, form)}{bundles(op)}"
+    )
+
+
+def _in_variadic_function(op: Op) -> bool:
+    return any(
+        each.name == "llvm.func" and each.shape.value("function_type").variadic for each in op.origin.ancestors()
+    )
+
+
 @translates("llvm.call")
 def _call(builder: Builder, op: Op) -> Val:
-    form, arguments = op.form, operands(op, "callee_operands")
-    if form.has("callee"):
-        builder.module.symbol(form.value("callee"))
-    pointer = None if form.has("callee") else arguments.pop(0)
-    callee = pointer.text if pointer else identifier("@", form.value("callee"))
-    prefix = result_prefix(builder, op, calling_convention(builder.module, form))
-    prefix += words(pointer and spell(pointer.type).removeprefix("ptr").strip())  # its address space
-    return builder.define(
-        result_type(op),
-        f"{_tail(form.value('TailCallKind'))}call {prefix}{spell(form.value('var_callee_type') or result_type(op))} "
-        f"{callee}({joined(with_attributes(builder, op, arguments))})"
-        f"{builder.module.attribute_group(function_attributes(form, _WRITTEN_HERE))}{bundles(op)}",
-    )
+    return builder.define(result_type(op), f"{_tail(op.form.value('TailCallKind'))}call {_invocation(builder, op)}")
+
+
+@translates("llvm.invoke")
+def _invoke(builder: Builder, op: Op) -> Val:
+    normal, unwind = (builder.labels[block] for block in op.successors)
+    targets = f"to label {normal} unwind label {unwind}"
+    return builder.define(result_type(op), f"invoke {_invocation(builder, op)}{_CONTINUED}{targets}")
+
+
+@translates("llvm.landingpad")
+def _landing_pad(builder: Builder, op: Op) -> Val:
+    clauses = ["cleanup"] * bool(op.form.value("cleanup"))
+    clauses += [f"{'filter' if isinstance(value.type, ArrayType) else 'catch'} {value}" for value in operands(op)]
+    return builder.define(result_type(op), _CONTINUED.join([f"landingpad {spell(result_type(op))}", *clauses]))
+
+
+@translates("llvm.resume")
+def _resume(builder: Builder, op: Op) -> None:
+    builder.emit(f"resume {operands(op)[0]}")
 
 
 @translates("llvm.inline_asm")
 def _inline_assembly(builder: Builder, op: Op) -> Val:
-    form, arguments = op.form, [value.typed for value in operands(op)]
-    for at, (value, attributes) in enumerate(zip(operands(op), form.value("operand_attrs") or (), strict=False)):
-        element = attributes.value.get("elementtype") if isinstance(attributes, DictionaryAttr) else None
-        if isinstance(element, TypeAttr):
-            arguments[at] = f"{spell(value.type)} elementtype({spell(element.value)}) {value.text}"
+    form, values, result = op.form, operands(op), result_type(op)
+    arguments = [value.typed for value in values]
+    # MLIR takes the first entry for the result's where there is none.
+    for at, attributes in enumerate(form.value("operand_attrs") or (), -(result is VOID)):
+        if isinstance(attributes, DictionaryAttr) and attributes.value:
+            element = attributes.value.get("elementtype")
+            if not isinstance(element, TypeAttr) or not 0 <= at < len(values):
+                raise LoweringError("an entry of 'operand_attrs' must be empty, or give an operand's 'elementtype'")
+            builder.module.use_types([element.value])
+            arguments[at] = f"{spell(values[at].type)} elementtype({spell(element.value)}) {values[at].text}"
     flags = words(
         form.value("has_side_effects") and "sideeffect",
         form.value("is_align_stack") and "alignstack",
         form.value("asm_dialect") == "intel" and "inteldialect",
     )
+    convergent = "convergent" * bool(builder.since("2026-11") and form.value("convergent"))
     return builder.define(
-        result_type(op),
-        f"{_tail(form.value('tail_call_kind'))}call {spell(result_type(op))} asm {flags}"
-        f"{quoted(form.value('asm_string'))}, {quoted(form.value('constraints'))}({joined(arguments)})",
+        result,
+        f"{_tail(form.value('tail_call_kind'))}call {'addrspace(0) ' * bool(builder.module.layout.program_space)}"
+        f"{spell(result)} asm {flags}{quoted(form.value('asm_string'))}, {quoted(form.value('constraints'))}"
+        f"({joined(arguments)}){builder.module.attribute_group(convergent)}",
     )

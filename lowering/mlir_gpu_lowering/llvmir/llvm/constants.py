@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from ...ir import Op
+from contextlib import suppress
+
+from mlir_gpu_grammar.document.tree import Operation
+from mlir_gpu_grammar.ir.llvm_types import POINTER
+
+from ...ir import LoweringError, Op
 from ..builder import Builder, result_type, translates
+from ..layout import DataLayout
+from ..metadata import metadata_operand
 from ..types import identifier
-from ..values import Constant, Undefined, Val, from_attribute, zero
+from ..values import Constant, Global, Undefined, Val, from_attribute, zero
+
+_INTERPOSABLE = ("weak", "linkonce", "common", "extern_weak")
 
 
 @translates("llvm.mlir.constant")
-def _constant(_builder: Builder, op: Op) -> Val:
-    return from_attribute(result_type(op), op.form.attributes["value"])
+def _constant(builder: Builder, op: Op) -> Val:
+    return from_attribute(result_type(op), op.form.attributes["value"], builder.module)
 
 
 @translates("llvm.mlir.undef", "llvm.mlir.poison")
@@ -30,5 +39,45 @@ def _none(_builder: Builder, op: Op) -> Val:
 
 @translates("llvm.mlir.addressof")
 def _address(builder: Builder, op: Op) -> Val:
-    builder.module.symbol(op.form.value("global_name"))
-    return Constant(result_type(op), identifier("@", op.form.value("global_name")))
+    name, type_ = op.form.value("global_name"), result_type(op)
+    if not (symbol := builder.module.symbol(name)):
+        return Constant(type_, identifier("@", name))
+    form, size, alignment = symbol.shape, 0, symbol.shape.value("alignment")
+    linkage, variable = form.value("linkage"), form.name == "llvm.mlir.global"
+    if variable:
+        with suppress(LoweringError):  # an opaque type has no size
+            size, alignment = _extent(builder.module.layout, symbol)
+    direct = form.name != "llvm.mlir.alias"
+    return Global(
+        type_,
+        identifier("@", name),
+        size * (linkage != "extern_weak"),
+        alignment or 1,
+        never_null=direct and linkage != "extern_weak" and type_ is POINTER,
+        unique=direct
+        and linkage not in _INTERPOSABLE
+        and form.value("unnamed_addr") != "unnamed_addr"
+        and (size > 0 or not variable),
+    )
+
+
+def _extent(layout: DataLayout, variable: Operation) -> tuple[int, int]:
+    """Its size, and the alignment that it is sure to get."""
+    form = variable.shape
+    type_, linkage = form.value("global_type"), form.value("linkage")
+    size = -(-layout.bits(type_) // 8)
+    defined = linkage != "external" or form.has("value") or bool(variable.regions[0].blocks)
+    if form.value("alignment") or not defined or linkage not in ("external", "internal", "private"):
+        return size, form.value("alignment") or layout.alignment(type_)
+    return size, max(layout.alignment(type_, preferred=True), 16 * (size > 16))
+
+
+@translates("llvm.dso_local_equivalent")
+def _local_equivalent(builder: Builder, op: Op) -> Val:
+    builder.module.symbol(op.form.value("function_name"))
+    return Constant(result_type(op), f"dso_local_equivalent {identifier('@', op.form.value('function_name'))}")
+
+
+@translates("llvm.mlir.metadata_as_value")
+def _metadata(builder: Builder, op: Op) -> Val:
+    return Val(result_type(op), metadata_operand(builder.module, op.form.attributes["metadata"]))

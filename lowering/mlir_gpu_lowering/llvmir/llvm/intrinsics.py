@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from mlir_gpu_grammar.ir.attributes import TypedAttr
+import re
+from typing import NoReturn
+
+from mlir_gpu_grammar.ir.attributes import DialectAttr, TypedAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
+from mlir_gpu_grammar.ir.types import Type
 
 from ...ir import LoweringError, Op
-from ..attributes import range_attribute, words
 from ..builder import Builder, operands, result_type, translates
 from ..facts import signature_of
+from ..signatures import Mistyped, result_range, returned_type
 from ..values import Number, Val, from_attribute
 from .calls import bundles, result_prefix, with_attributes
+
+_MANGLING = re.compile(r"\.(?:(?:nx)?v\d+|a\d+)*(?:[ifpb]\d+|bf16|sl?_.*)(?:\..*)?")
+_OTHER_TARGET = re.compile(
+    r"llvm\.(?:aarch64|arm|bpf|dx|hexagon|loongarch|mips|ppc|r600|riscv|s390|spv|ve|wasm|x86|xcore)\."
+)
 
 
 def declared_intrinsic(builder: Builder, op: Op) -> Val:
@@ -20,39 +29,70 @@ def declared_intrinsic(builder: Builder, op: Op) -> Val:
     arguments = operands(op)[: len(op.operands) - len(op.named("op_bundle_operands"))]
     written = with_attributes(builder, op, arguments)
     for attribute, position in sorted(immediates.items(), key=lambda item: item[1]):
-        arguments.insert(position, _immediate(op, attribute))
+        arguments.insert(position, immediate(builder, op, attribute))
         written.insert(position, arguments[position].typed)
     several = isinstance(result, StructType) and len((signature_of(name) or ((),))[0]) != 1
     results = result.fields if several else (result,)  # type: ignore[attr-defined]
     overloads = [*(results[at] for at in overloaded_results), *(arguments[at].type for at in overloaded_operands)]
-    prefix = result_prefix(builder, op) + words(form.has("range") and range_attribute(form.value("range")))
+    prefix = result_prefix(builder, op) + _range(op, name, result)
     return builder.intrinsic(name, arguments, result, overloads, prefix, written, bundles(op))
 
 
-def _immediate(op: Op, name: str) -> Val:
-    attribute = op.form.attributes.get(name)
+def _range(op: Op, intrinsic: str, claimed: Type) -> str:
+    if not (op.form.has("range") and op.form.spec and "range" in op.form.spec.attributes):
+        return ""
+    bounds, signature = op.form.value("range"), signature_of(intrinsic)
+    result = returned_type(signature, claimed, ()) if signature else claimed
+    return result_range(bounds["type"], bounds["lower"], bounds["upper"], result)
+
+
+def immediate(builder: Builder, op: Op, name: str) -> Val:
+    """An attribute, or its default, as an argument. An enum gives its number."""
+    attribute, value = op.form.attributes.get(name), op.form.value(name)
     if isinstance(attribute, TypedAttr):
         return from_attribute(attribute.type, attribute)
     assert op.form.spec
-    type_ = op.form.spec.attributes[name].constraint.literal_type
-    if attribute or not type_:
+    constraint, catalog = op.form.spec.attributes[name].constraint, builder.module.catalog
+    if isinstance(value, str | tuple):
+        kind = f"#{attribute.name}" if isinstance(attribute, DialectAttr) else constraint.syntax
+        wrapper = catalog.value(kind) if kind else None
+        enum = next(iter(wrapper.parameters.values())).detail if wrapper else constraint.enum
+        value = catalog.enum(enum).number(value)
+    if not constraint.literal_type or not isinstance(value, int):
         raise LoweringError(f"mlir-gpu has no lowering for its attribute '{name}'")
-    return Number(type_, op.form.value(name))
+    return Number(constraint.literal_type, value)
 
 
 @translates("llvm.call_intrinsic")
 def _named_intrinsic(builder: Builder, op: Op) -> Val:
-    given = name = op.form.value("intrin")
-    while "." in name and not signature_of(name):  # what follows a known name is mangling, which is done afresh
-        name = name.rpartition(".")[0]
-    signature = signature_of(name)
-    if not signature or (name != given and "any" not in signature.results + signature.parameters):
-        raise LoweringError(f"'{given}' is not a generic, NVVM or AMDGCN intrinsic of LLVM 22")
-    arguments = operands(op, "args")
+    name, arguments = _unmangled(builder, op.form.value("intrin")), operands(op, "args")
     written = with_attributes(builder, op, arguments)
-    return builder.intrinsic(name, arguments, result_type(op), None, result_prefix(builder, op), written, bundles(op))
+    call = builder.intrinsic(name, arguments, result_type(op), None, result_prefix(builder, op), written, bundles(op))
+    if isinstance(call, Mistyped):
+        raise LoweringError(f"{name} does not give '{result_type(op)}'")
+    return call
 
 
 @translates("llvm.intr.dbg.declare", "llvm.intr.dbg.value", "llvm.intr.dbg.label")
 def _debug_info(_builder: Builder, _op: Op) -> None:
     """The preview leaves all debug information out."""
+
+
+def _unmangled(builder: Builder, given: str) -> str:
+    """What follows a known name is mangling, which is done afresh. A name that cannot be checked stays as it is."""
+    name, version, later = given, builder.module.catalog.version, builder.since("2026-08")
+    while not (signature := signature_of(name, version)) and "." in name:
+        name = name.rpartition(".")[0]
+    overloaded = signature and "any" in signature.results + signature.parameters
+    if name == given or (overloaded and (not later or _MANGLING.fullmatch(given, len(name)))):
+        return name if signature else _unknown(given)
+    return given if (later and given.startswith("llvm.")) or _OTHER_TARGET.match(given) else _unknown(given)
+
+
+def _unknown(name: str) -> NoReturn:
+    raise LoweringError(f"'{name}' is not an LLVM intrinsic")
+
+
+@translates("llvm.intr.fake.use")
+def _fake_use(builder: Builder, op: Op) -> None:
+    builder.intrinsic("llvm.fake.use", operands(op))

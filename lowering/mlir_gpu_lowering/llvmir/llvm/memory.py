@@ -9,7 +9,7 @@ from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ...ir import Op
-from .. import folding
+from ..folding import element_address
 from ..attributes import words
 from ..builder import Builder, operands, result_type, translates
 from ..types import spell
@@ -25,14 +25,7 @@ def _access(builder: Builder, form: OpForm, operands_text: str, type_: Type) -> 
     atomic: bool = form.value("ordering") != "not_atomic"
     text = words(atomic and "atomic", form.value("volatile_") and "volatile") + operands_text
     text += f" {_scope(form)}{form.value('ordering')}" * atomic
-    text += f", align {form.value('alignment') or builder.module.layout.alignment(type_)}"
-    if form.value("invariant"):
-        text += f", !invariant.load {builder.module.node()}"
-    if form.value("nontemporal"):
-        text += f", !nontemporal {builder.module.node(i32(1))}"
-    if form.value("invariantGroup"):
-        text += f", !invariant.group {builder.module.node()}"
-    return text
+    return f"{text}, align {form.value('alignment') or builder.module.layout.alignment(type_)}"
 
 
 @translates("llvm.load")
@@ -66,12 +59,11 @@ def _element_pointer(builder: Builder, op: Op) -> Val:
     flags = words(
         "inbounds" if "inbounds_flag" in set_flags else "nusw" in set_flags and "nusw", "nuw" in set_flags and "nuw"
     )
-    constants = [index for index in indices if isinstance(index, Constant)]
-    foldable = isinstance(base, Constant) and len(constants) == len(indices)
-    folded = foldable and folding.address(builder.module.layout, element, base, constants, flags)  # type: ignore[arg-type]
-    return folded or builder.define(
-        result_type(op), f"getelementptr {flags}{spell(element)}, {joined([base, *indices])}"
-    )
+    if not all(isinstance(value, Constant) for value in (base, *indices)):
+        return builder.define(result_type(op), f"getelementptr {flags}{spell(element)}, {joined([base, *indices])}")
+    if builder.since("2026-11") and (bounds := op.form.value("inrange")):
+        flags += f"inrange({bounds['lower']}, {bounds['upper']}) "
+    return element_address(builder.module.layout, result_type(op), element, base, indices, flags)  # type: ignore[arg-type]
 
 
 def _atomic_alignment(builder: Builder, form: OpForm, value: Val) -> str:
