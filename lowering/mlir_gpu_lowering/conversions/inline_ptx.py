@@ -26,12 +26,13 @@ def build_ptx(
     reads: Sequence[Value],
     updates: Sequence[Value] = (),
     accumulator: Value | None = None,
+    trailing: Sequence[Value] = (),
 ) -> list[Value]:
     """Returns what replaces the op's results, which the PTX writes.
 
     `ptx` numbers its operands as `%0`, in the order updates, results, accumulator, reads; or it names them as `{$rw0}`,
     `{$w0}` and `{$r0}`. The fields of an `accumulator` struct are tied to those of the one result. The op's own
-    `predicate` operand and `memoryClobber` attribute are honoured.
+    `predicate` operand and `memoryClobber` attribute are honoured. `trailing` values are read after the predicate.
     """
     predicate = op.named("predicate")
     outputs = [*updates, *op.results]
@@ -40,7 +41,7 @@ def build_ptx(
     if accumulator:
         operands += rewriter.fields(accumulator)
         constraints += map(str, range(len(operands)))
-    for value in (*reads, *predicate):
+    for value in (*reads, *predicate, *trailing):
         operands += rewriter.fields(value) if isinstance(value.type, StructType) else [value]
         constraints += _registers(value)
     text = _numbered(ptx)

@@ -1,15 +1,29 @@
-"""Asynchronous stores and copies."""
+"""Asynchronous stores, and the copies and prefetches that need no tensor map."""
 
 from __future__ import annotations
 
+from mlir_gpu_grammar.dialects.nvvm.address_spaces import AddressSpace, space_of
+from mlir_gpu_grammar.ir.llvm_types import PointerType
 from mlir_gpu_grammar.ir.types import I16
 
 from ...ir import Op
 from ..builder import Builder, operand, operands, optional_operand, translates
-from ..values import Number, i1, i32, i64
+from ..values import Val, i1, i32, i64, zero
 
-_TENSOR_MODES = {"tile_gather4": "tile.gather4", "im2col_w": "im2col.w", "im2col_w_128": "im2col.w.128"}
-_CTA_GROUPS = {None: 0, "cta_1": 1, "cta_2": 2}
+_BULK = "llvm.nvvm.cp.async.bulk"
+_PREFETCH_SPACES = {0: "", 1: ".global", 5: ".local"}
+_PARAMETER_POINTER = PointerType(101)
+
+
+def cache_hint(op: Op) -> list[Val]:
+    """The hint, and whether there is one."""
+    hint = optional_operand(op, "l2CacheHint")
+    return [hint or i64(0), i1(hint)]
+
+
+def multicast_and_cache_hint(op: Op) -> list[Val]:
+    mask, (hint, hinted) = optional_operand(op, "multicastMask"), cache_hint(op)
+    return [mask or zero(I16), hint, i1(mask), hinted]
 
 
 @translates("nvvm.store.async.global")
@@ -23,22 +37,71 @@ def _store_to_global(builder: Builder, op: Op) -> None:
     builder.intrinsic(name, arguments, overloads=[form.type("value")], written=written)
 
 
+@translates("nvvm.st.bulk")
+def _bulk_store(builder: Builder, op: Op) -> None:
+    arguments = [*operands(op), i64(op.form.value("initVal"))]
+    if builder.since("2026-11"):
+        builder.intrinsic("llvm.nvvm.st.bulk", arguments, overloads=op.form.operand_types)
+    else:
+        shared = space_of(op.form, "addr") == AddressSpace.SHARED
+        builder.intrinsic(f"llvm.nvvm.st.bulk{'.shared.cta' * shared}", arguments)
+
+
+@translates("nvvm.cp.async.shared.global")
+def _copy(builder: Builder, op: Op) -> None:
+    form = op.form
+    name = f"llvm.nvvm.cp.async.{form.value('modifier')}.shared.global.{form.value('size')}{'.s' * form.has('cpSize')}"
+    builder.intrinsic(name, operands(op))
+
+
 @translates("nvvm.cp.async.wait.group")
 def _wait_for_copies(builder: Builder, op: Op) -> None:
     builder.intrinsic("llvm.nvvm.cp.async.wait.group", [i32(op.form.value("n"))])
 
 
-@translates("nvvm.cp.async.bulk.tensor.shared.cluster.global")
-def _tensor_load(builder: Builder, op: Op) -> None:
-    form, mode = op.form, op.form.value("mode")
-    mask, hint = optional_operand(op, "multicastMask"), optional_operand(op, "l2CacheHint")
-    arguments = [operand(op, "dstMem"), *operands(op, "mbar", "tmaDescriptor", "coordinates", "im2colOffsets")]
-    if form.value("isCTAOnly"):
-        arguments += (hint or i64(0), i1(hint))
+@translates("nvvm.cp.async.bulk.wait_group")
+def _wait_for_bulk_copies(builder: Builder, op: Op) -> None:
+    builder.intrinsic(f"{_BULK}.wait.group{'.read' * op.form.has('read')}", [i32(op.form.value("group"))])
+
+
+@translates("nvvm.cp.async.bulk.shared.cluster.global")
+def _bulk_load(builder: Builder, op: Op) -> None:
+    """2026-11 adds arguments for features that the op does not offer, all of them off."""
+    arguments, later = operands(op, "dstMem", "mbar", "srcMem", "size"), builder.since("2026-11")
+    if space_of(op.form, "dstMem") == AddressSpace.SHARED:
+        arguments += [i32(0), i32(0), *cache_hint(op), i1(False), i32(0)] if later else cache_hint(op)
+        builder.intrinsic(f"{_BULK}.global.to.shared.cta", arguments, overloads=[] if later else None)
     else:
-        arguments += (mask or Number(I16, 0), hint or i64(0), i1(mask), i1(hint), i32(_CTA_GROUPS[form.value("group")]))
-    rank = 2 if mode == "tile_gather4" else len(op.named("coordinates"))
-    name = (
-        f"llvm.nvvm.cp.async.bulk.tensor.g2s.{'cta.' * form.value('isCTAOnly')}{_TENSOR_MODES.get(mode, mode)}.{rank}d"
-    )
-    builder.intrinsic(name, arguments)
+        arguments += multicast_and_cache_hint(op) + [i32(0)] * later
+        builder.intrinsic(f"{_BULK}.global.to.shared.cluster", arguments, overloads=[I16] if later else None)
+
+
+@translates("nvvm.cp.async.bulk.shared.cluster.shared.cta")
+def _bulk_copy_within_cluster(builder: Builder, op: Op) -> None:
+    builder.intrinsic(f"{_BULK}.shared.cta.to.cluster", operands(op, "dstMem", "mbar", "srcMem", "size"))
+
+
+@translates("nvvm.cp.async.bulk.global.shared.cta")
+def _bulk_copy_to_global(builder: Builder, op: Op) -> None:
+    arguments = operands(op, "dstMem", "srcMem", "size") + cache_hint(op) + operands(op, "byteMask")
+    builder.intrinsic(f"{_BULK}.shared.cta.to.global{'.bytemask' * op.form.has('byteMask')}", arguments)
+
+
+@translates("nvvm.cp.async.bulk.prefetch")
+def _bulk_prefetch(builder: Builder, op: Op) -> None:
+    builder.intrinsic(f"{_BULK}.prefetch.L2", operands(op, "srcMem", "size") + cache_hint(op))
+
+
+@translates("nvvm.prefetch")
+def _prefetch(builder: Builder, op: Op) -> None:
+    form, address = op.form, operand(op, "addr")
+    if form.has("tensormap"):
+        name = "prefetch.tensormap"
+        if form.has("in_param_space"):
+            address = builder.cast("addrspacecast", address, _PARAMETER_POINTER)
+    else:
+        name = (
+            f"prefetch{'u' * form.has('uniform')}{_PREFETCH_SPACES[space_of(form, 'addr')]}.{form.value('cacheLevel')}"
+        )
+        name += f".{form.value('evictPriority').replace('_', '.')}" if form.has("evictPriority") else ""
+    builder.intrinsic(f"llvm.nvvm.{name}", [address])
