@@ -44,7 +44,9 @@ def function(version, name, fields, symbol="f"):
         + f" <{{{', '.join(properties)}}}>" * bool(properties)
         + f" : ({', '.join(types)}) -> ({results})"
     )
-    lines += (f"llvm.store %r#{at}, %out : {fields[result]}, !llvm.ptr<1>" for at, result in enumerate(spec.results))
+    for at, result in enumerate(spec.results):
+        if fields[result] != struct(["i32"]):  # which MLIR demands of `wmma.load`, though its intrinsic gives an i32
+            lines.append(f"llvm.store volatile %r#{at}, %out : {fields[result]}, !llvm.ptr<1>")
     body = "".join(f"  {line}\n" for line in lines)
     return f"llvm.func @{symbol}(%out: !llvm.ptr<1>{parameters and ', '}{parameters}) {{\n{body}  llvm.return\n}}\n"
 

@@ -5,6 +5,9 @@ Verification lets through combinations that PTX lacks, so each name is looked up
 
 from __future__ import annotations
 
+from itertools import product
+
+from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_grammar.dialects.nvvm.matrix_fragments import (
     PTX_TYPE_ATTRIBUTES,
     SMALL_FLOATS,
@@ -15,6 +18,7 @@ from mlir_gpu_grammar.dialects.nvvm.matrix_fragments import (
 from ...ir import LoweringError, Op
 from ..builder import Builder, operands, result_type, translates
 from ..facts import signature_of
+from ..signatures import check_call
 from ..values import Val
 
 
@@ -37,6 +41,8 @@ def _multiplicands(op: Op) -> list[str]:
 def _element_types(op: Op, accumulator: str = "operandC") -> str:
     c, d = (str(inferred_ptx_type(op.form.type(name), accumulator=True)) for name in (accumulator, "res"))
     a, b = _multiplicands(op)
+    if a == "f16" and b != a:  # the name for such a pair would be read as that of the accumulators
+        raise LoweringError(f"no instruction multiplies f16 by {b}")
     return type_suffix(a, b, c, d)
 
 
@@ -49,25 +55,27 @@ def _saturation(op: Op) -> str:
     return ".satfinite" * (op.form.value("intOverflowBehavior") == "satfinite")
 
 
-def _first_known(*names: str) -> str:
-    if not (name := next(filter(signature_of, names), None)):
-        raise LoweringError(f"no instruction has this combination of shape, types and attributes ({names[0]})")
-    return name
+def _call_first_known(builder: Builder, op: Op, *names: str) -> Val:
+    for name, version in product(names, VERSIONS):
+        if builder.since(version) and (signature := signature_of(name, version)):
+            # As first recorded, it has the range of the sparsity selector, which later versions keep.
+            check_call(name, signature, result_type(op), operands(op))
+            return builder.intrinsic(name, operands(op), result_type(op))
+    raise LoweringError(f"no instruction has this combination of shape, types and attributes ({names[0]})")
 
 
 @translates("nvvm.mma.sync")
 def _dense(builder: Builder, op: Op) -> Val:
     bitwise = f".{op.form.value('b1Op').replace('_', '.')}" if _multiplicands(op)[0] == "b1" else ""
-    name = _first_known(f"llvm.nvvm.mma{bitwise}.{_shape(op)}{_saturation(op)}.{_element_types(op)}")
-    return builder.intrinsic(name, operands(op), result_type(op))
+    return _call_first_known(builder, op, f"llvm.nvvm.mma{bitwise}.{_shape(op)}{_saturation(op)}.{_element_types(op)}")
 
 
 @translates("nvvm.mma.sp.sync")
 def _sparse(builder: Builder, op: Op) -> Val:
     """MLIR disregards the op's `kind`, and names one only where the types need it."""
     start = f"llvm.nvvm.mma.sp{'.ordered.metadata' * op.form.has('orderedMetadata')}.{_shape(op)}"
-    name = _first_known(*(f"{start}{kind}{_saturation(op)}.{_element_types(op)}" for kind in ("", ".kind.f8f6f4")))
-    return builder.intrinsic(name, operands(op), result_type(op))
+    end = f"{_saturation(op)}.{_element_types(op)}"
+    return _call_first_known(builder, op, start + end, f"{start}.kind.f8f6f4{end}")
 
 
 @translates("nvvm.mma.block_scale", "nvvm.mma.sp.block_scale")
@@ -77,4 +85,4 @@ def _block_scaled(builder: Builder, op: Op) -> Val:
         f"llvm.nvvm.mma{'.sp.ordered.metadata' * op.form.has('sparseMetadata')}.block.scale.{_shape(op)}"
         f".{value('kind')}.scale.{value('scaleVecSize')[1:]}x.{_element_types(op, 'res')}.{value('blockScaleFormat')}"
     )
-    return builder.intrinsic(name, operands(op), result_type(op))
+    return _call_first_known(builder, op, name)

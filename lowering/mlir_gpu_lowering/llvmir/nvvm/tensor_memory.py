@@ -5,11 +5,11 @@ from __future__ import annotations
 from mlir_gpu_grammar.dialects.nvvm.matrix_fragments import vector_length
 from mlir_gpu_grammar.dialects.nvvm.tcgen05 import REGISTERS_PER_REPETITION
 from mlir_gpu_grammar.ir.llvm_types import POINTER, StructType
-from mlir_gpu_grammar.ir.types import F32
+from mlir_gpu_grammar.ir.types import F32, VectorType
 
 from ...ir import LoweringError, Op
-from ..builder import Builder, operand, operands, result_type, translates
-from ..values import Val, i1, i32
+from ..builder import Builder, operand, operands, optional_operand, result_type, translates
+from ..values import Number, Val, i1, i32
 
 _PREFIX = "llvm.nvvm.tcgen05"
 _PER_GROUP = {"nvvm.tcgen05.relinquish_alloc_permit": "relinq.alloc.permit", "nvvm.tcgen05.shift": "shift.down"}
@@ -68,14 +68,16 @@ def _copy(builder: Builder, op: Op) -> None:
 
 
 def _access(op: Op, data: str) -> str:
-    shape = op.form.value("shape")
+    shape, type_ = op.form.value("shape"), op.form.type(data)
+    if isinstance(type_, VectorType) and (type_.rank > 1 or type_.scalable):
+        raise LoweringError(f"its registers must be a fixed vector of one dimension, not '{type_}'")
     repetitions = vector_length(op.form, data) // REGISTERS_PER_REPETITION[shape]
     return f"llvm.{op.name}.{shape.removeprefix('shape_')}.x{repetitions}"
 
 
 @translates("nvvm.tcgen05.ld")
 def _load(builder: Builder, op: Op) -> Val:
-    return builder.intrinsic(_access(op, "res"), [*operands(op), i1(op.form.has("pack"))], result_type(op), [])
+    return builder.intrinsic(_access(op, "res"), [*operands(op), i1(op.form.has("pack"))], result_type(op))
 
 
 @translates("nvvm.tcgen05.st")
@@ -83,16 +85,16 @@ def _store(builder: Builder, op: Op) -> None:
     if op.form.has("offset") and op.form.value("shape") != _HALVED_SHAPE:
         raise LoweringError("only the shape 16x32bx2 takes an offset")
     arguments = [*operands(op, "tmemAddr", "offset", "val"), i1(op.form.has("unpack"))]
-    builder.intrinsic(_access(op, "val"), arguments, overloads=[])
+    builder.intrinsic(_access(op, "val"), arguments)
 
 
 @translates("nvvm.tcgen05.ld.red")
 def _load_and_reduce(builder: Builder, op: Op) -> list[Val]:
     form, arguments = op.form, [operand(op, "addr")]
     if form.value("shape") == _HALVED_SHAPE:
-        if not form.has("offset"):
-            raise LoweringError("the shape 16x32bx2 needs an offset")
-        arguments.append(operand(op, "offset"))
+        if not isinstance(offset := optional_operand(op, "offset"), Number):
+            raise LoweringError("the shape 16x32bx2 needs a constant offset")
+        arguments.append(offset)
     elif form.value("shape") != "shape_32x32b":
         raise LoweringError("only the shapes 32x32b and 16x32bx2 can be reduced")
     arguments.append(i32(int(form.value("op") == "max")))
