@@ -52,7 +52,7 @@ def _shape(op: Op) -> str:
 
 
 def _saturation(op: Op) -> str:
-    return ".satfinite" * (op.form.value("intOverflowBehavior") == "satfinite")
+    return ".satfinite" if op.form.value("intOverflowBehavior") == "satfinite" else ""
 
 
 def _call_first_known(builder: Builder, op: Op, *names: str) -> Val:
