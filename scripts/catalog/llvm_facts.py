@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from .records import Record, Records
 
 _SCALARS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 _ATTRIBUTE_KINDS = ("EnumAttr", "TypeAttr", "IntAttr", "ConstantRangeAttr", "ConstantRangeListAttr")
+_OVERLOADS = {"iAny": "any:integer", "fAny": "any:float", "vAny": "any:vector", "pAny": "any:pointer"}
 _TARGETS = ("", "nvvm", "amdgcn")
 
 
@@ -16,14 +18,19 @@ def intrinsic_name(record: Record) -> str:
 
 
 def signatures(records: Records) -> dict[str, str]:
-    """As `result;result <- parameter;parameter`. `any` is mangled into the name, and `_` follows from such a type."""
+    """As `result;result <- parameter;parameter`, in the notation of `llvmir/facts.py`."""
     return {
-        intrinsic_name(record): " <- ".join(
-            ";".join(map(_type, types)) for types in (record.RetTypes, record.ParamTypes)
-        )
+        intrinsic_name(record): f"{';'.join(map(_type, record.RetTypes))} <- {';'.join(_parameters(record))}"
         for record in records.of_class("Intrinsic")
         if record.TargetPrefix in _TARGETS
     }
+
+
+def _parameters(intrinsic: Record) -> Iterator[str]:
+    constants = {each.ArgNo for each in intrinsic.IntrProperties if each.is_a("ImmArg")}
+    ranges = {each.ArgNo: f"{each.Lower}..{each.Upper}" for each in intrinsic.IntrProperties if each.is_a("Range")}
+    for number, type_ in enumerate(intrinsic.ParamTypes, 1):
+        yield _type(type_) + f"!{ranges.get(number, '')}" * (number in constants)
 
 
 def attribute_ranks(records: Records) -> dict[str, int]:
@@ -33,7 +40,9 @@ def attribute_ranks(records: Records) -> dict[str, int]:
 
 def _type(record: Record) -> str:
     if record.is_a("LLVMAnyType", "LLVMVectorOfAnyPointersToElt"):
-        return "any"
+        return _OVERLOADS.get(record.VT.record_name, "any")
+    if record.classes[-1] == "LLVMMatchType":
+        return f"_:{record.Number}"
     if record.is_a("LLVMQualPointerType"):
         return f"ptr addrspace({record.Sig[1]})" if len(record.Sig) > 1 else "ptr"
     if record.record_name == "llvm_vararg_ty":
