@@ -95,10 +95,11 @@ def _bulk_prefetch(builder: Builder, op: Op) -> None:
 @translates("nvvm.prefetch")
 def _prefetch(builder: Builder, op: Op) -> None:
     form, address = op.form, operand(op, "addr")
+    # With a cache level, MLIR 22 loses the attribute in printing the op; later versions fail on the cast's type.
+    if form.has("in_param_space") and (form.has("tensormap") or builder.since("2026-08")):
+        address = builder.cast("addrspacecast", address, _PARAMETER_POINTER)
     if form.has("tensormap"):
         name = "prefetch.tensormap"
-        if form.has("in_param_space"):
-            address = builder.cast("addrspacecast", address, _PARAMETER_POINTER)
     else:
         name = (
             f"prefetch{'u' * form.has('uniform')}{_PREFETCH_SPACES[space_of(form, 'addr')]}.{form.value('cacheLevel')}"

@@ -47,11 +47,11 @@ def _generic_or_shared(builder: Builder, op: Op) -> Val:
 
 
 @translates("nvvm.mbarrier.init")
-def _initialize(builder: Builder, op: Op) -> Val:
-    if not builder.since("2026-11"):
-        return _generic_or_shared(builder, op)
-    arguments = [*operands(op), i32(op.form.value("layout"))]
-    return builder.intrinsic(_stem(op), arguments, overloads=[op.form.type("addr")])
+def _initialize(builder: Builder, op: Op) -> None:
+    if builder.since("2026-11"):
+        builder.intrinsic(_stem(op), [*operands(op), i32(op.form.value("layout"))], overloads=[op.form.type("addr")])
+    else:
+        _generic_or_shared(builder, op)
 
 
 @translates("nvvm.mbarrier.expect_tx", "nvvm.mbarrier.complete_tx")
