@@ -48,6 +48,7 @@ class Code(StrEnum):
     FOREIGN_DIALECT = "foreign-dialect"
     NOT_CHECKED = "not-checked"
     CANNOT_LOWER = "cannot-lower"
+    BACKEND_NOTE = "backend-note"
     SETTING = "setting"
     EXPECTATION = "expectation"
     INTERNAL = "internal"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mlir_gpu_grammar.document.buffer import Position
 from mlir_gpu_grammar.document.document import Diagnostic, Document
@@ -13,6 +13,7 @@ from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
 from mlir_gpu_grammar.verify.nodes import Finding
 
+from .backend.options import ASSEMBLIES, NO_OPTIONS, Options
 from .conversions.driver import convert
 from .importer import import_op
 from .ir import LoweringError
@@ -21,7 +22,8 @@ from .llvmir.module import write_llvm
 from .mlir_text import write_mlir
 from .units import Unit, units_of
 
-WRITERS = {"llvm": write_llvm, "mlir": write_mlir}
+if TYPE_CHECKING:
+    from .backend.job import Job
 
 
 class Module(NamedTuple):
@@ -35,24 +37,59 @@ class Preview(NamedTuple):
     problems: list[Diagnostic]
 
 
-def lower(document: Document, emit: str, position: Position | None = None) -> Preview:
+class Draft(NamedTuple):
+    """A preview less the back end's work. It holds nothing of the document, so another thread can finish it."""
+
+    written: list[Module]
+    jobs: list[tuple[str, Job]]
+    problems: list[Diagnostic]
+
+    def finish(self) -> Preview:
+        modules, problems = list(self.written), set(self.problems)
+        for name, job in self.jobs:
+            lines, source_lines, found = job.run()
+            modules.append(Module(name, "\n".join([*lines, ""]), source_lines))
+            problems.update(found)
+        return Preview(modules, sorted(problems))
+
+
+def lower(document: Document, emit: str, position: Position | None = None, options: Options = NO_OPTIONS) -> Preview:
     """With a `position`, only the module there."""
-    modules: list[Module] = []
+    return draft(document, emit, position, options).finish()
+
+
+def draft(document: Document, emit: str, position: Position | None, options: Options) -> Draft:
+    result = Draft([], [], [])
     findings: list[Finding] = []
     for section in [document.section_at(position)] if position else document.sections:
         errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
         broken = {op for finding in errors for op in _enclosing(finding.node)}
-        units = units_of(section)
+        units = _device_units(units_of(section)) if emit in ASSEMBLIES else units_of(section)
         if position:
             units = [_unit_at(document, position, units)]
         findings += errors
         for unit in units:
-            guard = _guard(findings.append)
-            listing = WRITERS[emit](unit, [_member(source, broken, guard) for source in unit.members], guard)
-            lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
-            text = "\n".join([*listing.lines, ""])
-            modules.append(Module(_name(document, unit), text, [lines[origin] for origin in listing.origins]))
-    return Preview(modules, sorted(set(map(document.diagnostic, findings))))
+            guard, name = _guard(findings.append), _name(document, unit)
+            write = write_mlir if emit == "mlir" else write_llvm
+            listing = write(unit, [_member(source, broken, guard) for source in unit.members], guard)
+            if emit in ASSEMBLIES or (emit == "llvm" and options.level is not None):
+                from .backend.job import Job  # a plain preview does not pay for loading the back end
+
+                result.jobs.append((name, Job(document, unit, listing, emit, options)))
+            else:
+                lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
+                text = "\n".join([*listing.lines, ""])
+                result.written.append(Module(name, text, [lines[origin] for origin in listing.origins]))
+    result.problems.extend(map(document.diagnostic, findings))
+    return result
+
+
+def _device_units(units: list[Unit]) -> list[Unit]:
+    """What lies around a `gpu.module`, or around one of IREE's executables, is host code."""
+    inner = (op for unit in units if unit.module for op in _enclosing(unit.module))
+    devices = [op for op in inner if op.name in ("gpu.module", "hal.executable.variant")]
+    hosts = {host for device in devices for host in (None, *device.ancestors())}
+    return [unit for unit in units if unit.module not in hosts]
 
 
 def _guard(report: Callable[[Finding], None]) -> Guard:

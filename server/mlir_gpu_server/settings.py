@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mlir_gpu_grammar.catalog import VERSIONS
-from mlir_gpu_grammar.problems import Code
+from mlir_gpu_grammar.document.document import Diagnostic
+from mlir_gpu_grammar.problems import Code, Severity
 
 PROJECT_FILE = "mlir-gpu.toml"
 VERSION_CHOICES = ("auto", *VERSIONS)
@@ -31,6 +32,10 @@ class Settings(NamedTuple):
 
     def over(self, weaker: Settings) -> Settings:
         return Settings(*(other if own is None else own for own, other in zip(self, weaker, strict=True)))  # type: ignore[arg-type]
+
+    def shows(self, problem: Diagnostic) -> bool:
+        """Of a preview. An error there explains a gap, so it is never hidden."""
+        return problem.severity == Severity.ERROR or problem.code not in (self.disabled_codes or ())
 
     @property
     def pinned_version(self) -> str | None:

@@ -86,3 +86,43 @@ def test_lower_never_overwrites_with_a_partial_result_or_its_input(cli, tmp_path
 def test_deep_nesting_is_a_message(cli):
     status, output, _ = cli("check", "-", stdin="!t = " + "!llvm.array<1 x " * 3000 + "i8" + ">" * 3000)
     assert status == 1 and "nested too deeply" in output
+
+
+def test_an_expectation_may_be_where_an_error_ends(cli):
+    text = (
+        "llvm.func @f(%a: i32) {\n  %b = llvm.add %a, %a\n  // expected-error @below {{expected ':'}}\n  llvm.return\n}"
+    )
+    assert cli("check", "--verify-diagnostics", "-", stdin=text)[:2] == (0, "")
+
+
+def test_the_target_comes_from_flag_comment_ir_or_project(cli, tmp_path):
+    (tmp_path / "mlir-gpu.toml").write_text('target = "sm_70"')
+    in_ir = f'module attributes {{ttg.target = "cuda:80"}} {{\n{GOOD}}}'
+    commented = f"// mlir-gpu: target=sm_86\n{in_ir}"
+    for text, flags, chip in [
+        (GOOD, [], 70),
+        (in_ir, [], 80),
+        (commented, [], 86),
+        (commented, ["--target=sm_89"], 89),
+    ]:
+        assert f".target sm_{chip}\n" in cli("lower", "-", "--emit", "ptx", *flags, stdin=text)[1]
+
+
+def test_a_note_is_not_an_error(cli, tmp_path):
+    (tmp_path / "llvmlite.py").write_text("raise SystemExit('the working folder must not be imported from')")
+    status, _, errors = cli("lower", "a.mlir", "--emit", "amdgcn", "-O1", "-o", "a.s", a=GOOD)
+    assert status == 0 and "a.mlir:1:1: info: no target is set, so this is for gfx900" in errors
+    assert "s_setpc_b64" in (tmp_path / "a.s").read_text()
+    assert cli("lower", "a.mlir", "--emit", "mlir", "-O2")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unloaded"),
+    [(["check"], "backend.process"), (["lower"], "backend.process"), (["lower", "--emit=ptx"], "llvmlite")],
+)
+def test_the_back_end_is_loaded_only_where_it_is_needed(arguments, unloaded):
+    script = f"import sys; from mlir_gpu_server.cli.main import main; main({[*arguments, '-']}); print(*sys.modules)"
+    output = subprocess.run(
+        [sys.executable, "-c", script], input=GOOD, capture_output=True, text=True, check=True
+    ).stdout
+    assert "mlir_gpu_grammar" in output and unloaded not in output

@@ -3,28 +3,31 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from mlir_gpu_lowering import preview
+from mlir_gpu_grammar.problems import Severity
 
 from ..settings import Settings
 from . import report
 from .inputs import STDIN, UsageError, display_name, load
 
-_SEPARATORS = {"llvm": "\n; -----\n", "mlir": "\n// -----\n"}
+_SEPARATORS = {"llvm": "\n; -----\n", "mlir": "\n// -----\n", "ptx": "\n// -----\n", "amdgcn": "\n; -----\n"}
 
 
-def lower(path: str, flags: Settings, emit: str, output: Path | None) -> int:
-    document = load(path, flags).document
+def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path | None) -> int:
+    if emit == "mlir" and level is not None:
+        raise UsageError(f"-O{level} does not apply to --emit mlir")
+    source = load(path, flags)
     if output and path != STDIN and output.exists() and output.samefile(path):
         raise UsageError(f"-o would overwrite the input, {path}")
-    modules, problems = preview.lower(document, emit)
+    modules, problems = source.draft(emit, level).finish()
+    failed = any(problem.severity == Severity.ERROR for problem in problems)
     text = _SEPARATORS[emit].join(module.text for module in modules)
     if output is None or str(output) == STDIN:
         sys.stdout.write(text)
-    elif not problems:
+    elif not failed:
         try:
             output.write_text(text, encoding="utf-8", errors="surrogateescape")
         except OSError as error:
             raise UsageError(f"cannot write {output}: {error.strerror}") from None
-    for problem in problems:
-        print(report.as_text(display_name(path), problem, document.buffer.lines), file=sys.stderr)
-    return int(bool(problems))
+    for problem in filter(source.settings.shows, problems):
+        print(report.as_text(display_name(path), problem, source.document.buffer.lines), file=sys.stderr)
+    return int(failed)

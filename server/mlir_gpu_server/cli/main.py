@@ -10,6 +10,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mlir_gpu_lowering.backend.options import EMITS, LEVELS
+
 from .. import __version__, settings
 from .inputs import UsageError
 
@@ -39,7 +41,8 @@ def _parser() -> argparse.ArgumentParser:
 
     lower = commands.add_parser("lower", parents=[shared], help="print what a file becomes")
     lower.add_argument("path", metavar="FILE", help="or - for standard input")
-    lower.add_argument("--emit", choices=("llvm", "mlir"), default="llvm")
+    lower.add_argument("--emit", choices=EMITS, default="llvm")
+    lower.add_argument("-O", dest="level", type=int, choices=LEVELS, help="default: 2 for assembly, none for LLVM IR")
     lower.add_argument("-o", dest="output", type=Path, metavar="FILE", help="write here, unless there are errors")
     return parser
 
@@ -56,7 +59,7 @@ def _run(args: argparse.Namespace) -> int:
         return check(args.paths, flags, args.format, args.verify_diagnostics)
     from .lower import lower
 
-    return lower(args.path, flags, args.emit, args.output)
+    return lower(args.path, flags, args.emit, args.level, args.output)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

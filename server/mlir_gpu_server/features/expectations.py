@@ -55,7 +55,8 @@ def surprises(lines: Sequence[str], diagnostics: Sequence[Diagnostic]) -> list[D
     """The errors that nothing expects, and the expectations that nothing meets."""
     by_line: defaultdict[int | None, list[Diagnostic]] = defaultdict(list)
     for diagnostic in diagnostics:
-        by_line[diagnostic.range.start.line].append(diagnostic)
+        for line in {position.line for position in diagnostic.range}:  # MLIR puts some errors at the next token
+            by_line[line].append(diagnostic)
     expected, unmet = set[Diagnostic](), []
     for expectation in expectations_in(lines):
         message = f'expected {expectation.kind} "{expectation.text}" was not produced'

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lsprotocol import types as lsp
 
-from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
+from mlir_gpu_grammar.document.buffer import Position, Range
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 class Positions:
-    def __init__(self, buffer: Buffer, encoding: str) -> None:
-        self._lines = buffer.lines
+    def __init__(self, lines: Sequence[str], encoding: str) -> None:
+        self._lines, self._encoding = lines, encoding
         self._codec, self._unit = _CODECS[encoding]
+
+    def frozen(self) -> Positions:
+        """For the text as it is now, whatever edits follow."""
+        return Positions(tuple(self._lines), self._encoding)
 
     def from_client(self, position: lsp.Position) -> Position:
         line = self._lines[position.line] if position.line < len(self._lines) else ""

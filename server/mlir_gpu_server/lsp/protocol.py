@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -23,6 +25,14 @@ class Protocol(LanguageServerProtocol):
     @lsp_method(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self.fm.features[lsp.TEXT_DOCUMENT_DID_CLOSE](params)
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        """A handler may return a future, and the request is then answered from that, or cancelled."""
+        if not future.cancelled() and not future.exception() and isinstance(later := future.result(), Future):
+            self._request_futures[msg_id] = later
+            later.add_done_callback(partial(self._send_handler_result, msg_id=msg_id))
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls leaves a request with bad parameters unanswered."""

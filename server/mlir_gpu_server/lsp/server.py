@@ -6,11 +6,14 @@ import logging
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
+
+from mlir_gpu_lowering.backend.process import WORKER
 
 from .. import __version__
 from .protocol import Protocol
@@ -29,9 +32,9 @@ def _plain(handler: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: handler(*arguments)
 
 
-def create_server() -> LanguageServer:
+def create_server(back_end: Executor) -> LanguageServer:
     server = _Server("mlir-gpu", __version__, lsp.TextDocumentSyncKind.Incremental, protocol_cls=Protocol)
-    session = Session(server)
+    session = Session(server, back_end)
     handlers: dict[str, Callable[..., Any]] = {
         lsp.INITIALIZE: session.initialize,
         lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
@@ -54,7 +57,13 @@ def create_server() -> LanguageServer:
 def serve() -> int:
     """On one thread: pygls's asynchronous reader costs more for each message than an edit does."""
     logging.basicConfig(level=logging.WARNING)
-    server = create_server()
+    back_end = ThreadPoolExecutor(1)  # its thread starts with the first compilation
+    server = create_server(back_end)
     server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
-    run(threading.Event(), sys.stdin.buffer, server.protocol)
+    try:
+        run(threading.Event(), sys.stdin.buffer, server.protocol)
+    finally:  # or a compilation would hold up the exit
+        logging.disable()  # its answer has nowhere to go
+        back_end.shutdown(wait=False, cancel_futures=True)
+        WORKER.close()
     return 0

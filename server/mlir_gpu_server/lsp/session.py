@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from pygls.uris import to_fs_path
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
-from mlir_gpu_lowering import preview
+from mlir_gpu_lowering.backend.options import EMITS, LEVELS
 
 from .. import settings
 from ..features import completion, hover, names
@@ -50,9 +51,24 @@ class OpenFile:
         ]
 
 
+def _lowering_asked(request: dict[str, Any]) -> tuple[str, int | None, str | None]:
+    emit, level, target = request.get("emit", "llvm"), request.get("optLevel"), request.get("target")
+    if emit not in EMITS:
+        raise JsonRpcInvalidParams(f"'emit' must be one of {', '.join(EMITS)}, not {emit!r}")
+    if level is not None and (type(level) is not int or level not in LEVELS):
+        raise JsonRpcInvalidParams(f"'optLevel' must be a number from {LEVELS[0]} to {LEVELS[-1]}, not {level!r}")
+    if level is not None and emit == "mlir":
+        raise JsonRpcInvalidParams("'optLevel' does not apply to mlir")
+    try:
+        return emit, level, None if target in (None, "") else settings.chip(target)
+    except settings.SettingError as error:
+        raise JsonRpcInvalidParams(f"'target' {error}") from None
+
+
 class Session:
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: LanguageServer, back_end: Executor) -> None:
         self._server = server
+        self._back_end = back_end
         self._files: dict[str, OpenFile] = {}
         self._initial = self._editor = settings.Settings()
 
@@ -86,7 +102,8 @@ class Session:
         item = params.text_document
         source = SourceFile(item.text, self._surroundings(item.uri))
         encoding = lsp.PositionEncodingKind(self._server.workspace.position_encoding).value
-        self._files[item.uri] = OpenFile(item.uri, item.version, source, Positions(source.document.buffer, encoding))
+        positions = Positions(source.document.buffer.lines, encoding)
+        self._files[item.uri] = OpenFile(item.uri, item.version, source, positions)
         self._publish(self._files[item.uri])
 
     def did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
@@ -149,17 +166,22 @@ class Session:
         ]
         return lsp.CompletionList(not found.complete, items)
 
-    def lower(self, *arguments: Any) -> dict[str, Any]:
+    def lower(self, *arguments: Any) -> dict[str, Any] | Future[dict[str, Any]]:
+        """The back end can take long, so its part is done on another thread while edits go on."""
         request = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
-        file, emit, at = self._file(str(request.get("uri"))), request.get("emit", "llvm"), request.get("position")
-        if emit not in list(preview.WRITERS):
-            raise JsonRpcInvalidParams(f"'emit' must be one of {', '.join(preview.WRITERS)}, not {emit!r}")
+        file, at = self._file(str(request.get("uri"))), request.get("position")
         position = file.positions.from_client(lsp.Position(at["line"], at["character"])) if at else None
-        modules, problems = preview.lower(file.document, emit, position)
-        return {
-            "modules": [{"name": name, "text": text, "sourceLines": lines} for name, text, lines in modules],
-            "problems": file.diagnostics(problems),
-        }
+        draft = file.source.draft(*_lowering_asked(request), position)
+        then, shows = replace(file, positions=file.positions.frozen()), file.source.settings.shows
+
+        def finish() -> dict[str, Any]:
+            modules, problems = draft.finish()
+            return {
+                "modules": [{"name": name, "text": text, "sourceLines": lines} for name, text, lines in modules],
+                "problems": then.diagnostics(list(filter(shows, problems))),
+            }
+
+        return self._back_end.submit(finish) if draft.jobs else finish()
 
     def _file(self, uri: str) -> OpenFile:
         if uri not in self._files:

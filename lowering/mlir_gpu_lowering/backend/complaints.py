@@ -1,0 +1,37 @@
+"""Reads what LLVM says when it refuses a module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .line_map import FILE
+
+_LOCATION = re.compile(rf"(?:{FILE}|<string>):(\d+)")
+_INTRINSIC = re.compile(r"[%@](llvm\.[\w.]+)")
+_NOISE = re.compile(
+    rf"LLVM ERROR: |(?:{FILE}|<string>|<unknown>|<inline asm>)(?::\d+)+: |error: |in function .*?\): | at line \d+"
+)
+_LONGEST = 300
+
+
+class Complaint(NamedTuple):
+    reason: str
+    line: int | None = None  # of the module's text
+    intrinsic: str = ""  # the start of the callee's name
+
+
+def read_complaint(said: str, lines: Sequence[str]) -> Complaint:
+    messages = [
+        line for line in said.splitlines() if line.strip() and not re.search("^LLVM IR parsing|warning: ", line)
+    ]
+    first = messages[0] if messages else said
+    location, intrinsic = _LOCATION.search(first), _INTRINSIC.search("\n".join(messages[:2]))
+    reason = _NOISE.sub("", first)
+    if reason.startswith(("Cannot select", "Do not know how to")):
+        reason = "LLVM has no instruction for it" + (f" ({intrinsic[1]})" if intrinsic else "")
+    else:
+        reason = f"LLVM says: {reason[:_LONGEST]}"
+    line = int(location[1]) - 1 if location else -1
+    return Complaint(reason, line if 0 <= line < len(lines) else None, f"@{intrinsic[1]}" if intrinsic else "")
