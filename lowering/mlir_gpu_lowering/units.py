@@ -40,13 +40,15 @@ def _units(unit: Unit, region: Region) -> Iterator[Unit]:
 
 
 def _modules_in(op: Operation) -> Iterator[Operation]:
-    """Compilers such as IREE keep modules inside ops of their own."""
+    """Compilers such as IREE keep modules inside ops of their own, and such an op that holds functions is one."""
     if op.name in _MODULES:
         yield op
     elif op.shape.spec is None:
-        for region in op.written_regions:
-            for inner in region.items:
-                yield from _modules_in(inner) if isinstance(inner, Operation) else ()
+        regions = [[each for each in region.items if isinstance(each, Operation)] for region in op.written_regions]
+        if len(regions) == 1 and any(each.name == "llvm.func" for each in regions[0]):
+            yield op
+        else:
+            yield from (module for region in regions for each in region for module in _modules_in(each))
 
 
 def _empty(module: Operation) -> Region:

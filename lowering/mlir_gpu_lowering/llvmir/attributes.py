@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted
@@ -24,7 +24,7 @@ _LATER_RANKS = {
     "dead_on_return": "dereferenceable",
     "denormal_fpenv": "dereferenceable",
 }
-_PARAMETER_ATTRIBUTES = {
+PARAMETER_ATTRIBUTES = {  # those that MLIR translates, each with the first version that does
     f"llvm.{name}": version
     for version, names in {
         "22": "align alignstack allocalign allocptr byref byval dereferenceable dereferenceable_or_null elementtype "
@@ -43,6 +43,7 @@ _CONVENTIONS = {  # where LLVM's keyword is not MLIR's
     "cc_11": "cc11",
     "aarch64_vectorcallcc": "aarch64_vector_pcs",
     "aarch64_sve_vectorcallcc": "aarch64_sve_vector_pcs",
+    "avr_intrcc": "avr_intrcc ",  # LLVM prints the space
     "avr_builtincc": "cc86",
     "msp430_builtincc": "cc94",
     "m68k_intrcc": "cc101",
@@ -174,9 +175,10 @@ def listed_attributes(module: ModuleContext, form: OpForm, name: str) -> Iterato
     """From a list of names and of pairs of name and value, such as `passthrough`."""
     for entry in form.value(name) or ():
         parts = entry.value if isinstance(entry, a.ArrayAttr) else (entry, a.string_attr(""))
-        if len(parts) != 2 or not all(isinstance(part, a.StringAttr) for part in parts):
+        texts = [part.value for part in parts if isinstance(part, a.StringAttr)]
+        if not len(parts) == len(texts) == 2:
             raise LoweringError(f"each entry of '{name}' must be a string or a pair of strings")
-        yield _listed(module, parts[0].value, parts[1].value)
+        yield _listed(module, *texts)
 
 
 def _listed(module: ModuleContext, name: str, value: str) -> Entry:
@@ -198,22 +200,25 @@ def _listed(module: ModuleContext, name: str, value: str) -> Entry:
 def parameter_attributes(module: ModuleContext, form: OpForm, name: str, count: int) -> list[str]:
     """For each parameter or result, from `arg_attrs` or `res_attrs`; each is empty or ends with a space."""
     written = [
-        words(ordered(module, dict(_parameter_attributes(module, form, each.entries))))
-        for each in form.value(name) or ()
+        words(ordered(module, dict(_parameter_attributes(module, form, each)))) for each in form.value(name) or ()
     ]
     return (written + [""] * count)[:count]
 
 
-def _parameter_attributes(
-    module: ModuleContext, form: OpForm, attributes: Iterable[tuple[str, a.Attribute]]
-) -> Iterator[Entry]:
-    for key, value in attributes:
-        name = key.removeprefix("llvm.")
-        if key == "nvvm.grid_constant" and form.name == "llvm.func":
-            yield string_attribute(key)
-        elif key not in _PARAMETER_ATTRIBUTES or not module.catalog.since(_PARAMETER_ATTRIBUTES[key]):
-            continue  # as MLIR does
-        elif name == "nocapture":
+def known_parameter_attributes(module: ModuleContext, attributes: a.DictionaryAttr) -> dict[str, a.Attribute]:
+    """By LLVM's names. MLIR drops the others."""
+    return {
+        key.removeprefix("llvm."): value
+        for key, value in attributes.entries
+        if key in PARAMETER_ATTRIBUTES and module.catalog.since(PARAMETER_ATTRIBUTES[key])
+    }
+
+
+def _parameter_attributes(module: ModuleContext, form: OpForm, attributes: a.DictionaryAttr) -> Iterator[Entry]:
+    if "nvvm.grid_constant" in attributes.value and form.name == "llvm.func":
+        yield string_attribute("nvvm.grid_constant")
+    for name, value in known_parameter_attributes(module, attributes).items():
+        if name == "nocapture":
             yield "captures", "captures(none)"
         elif isinstance(value, a.TypeAttr):
             module.use_types([value.value])
@@ -222,7 +227,7 @@ def _parameter_attributes(
             yield name, range_attribute(value)
         elif name in _NUMBERED and (value is a.UNIT or isinstance(value, a.IntegerAttr)):
             yield name, _NUMBERED[name](value.value % 2**64 if isinstance(value, a.IntegerAttr) else 0)
-        elif value is a.UNIT:
+        elif value is a.UNIT and name != "range":
             yield name, name
         else:
-            raise LoweringError(f"'{key}' cannot have the value {value}")
+            raise LoweringError(f"'llvm.{name}' cannot have the value {value}")

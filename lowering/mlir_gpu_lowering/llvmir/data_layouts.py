@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from mlir_gpu_grammar.dialects.dlti.entries import entries_of
+from mlir_gpu_grammar.dialects.llvm.data_layout import layout_fault
 from mlir_gpu_grammar.ir import attributes as a
+from mlir_gpu_grammar.ir.interned import quoted
 from mlir_gpu_grammar.ir.llvm_types import PointerType
 from mlir_gpu_grammar.ir.types import INDEX, FloatType, IntegerType, Type
 
@@ -54,10 +57,18 @@ def target_layout(unit: Unit) -> str:
 
 def own_layout(unit: Unit) -> str:
     """The one that the module's ops are translated with."""
-    if "llvm.data_layout" in unit.attributes:
-        return _text(unit, "llvm.data_layout")
-    spec = unit.attributes.get("dlti" if unit.section.catalog.since("2026-11") else "dlti.dl_spec")
-    entries = entries_of(spec) if isinstance(spec, a.DialectAttr) and spec.name == "dlti.dl_spec" else {}
+    if unit.module and unit.module.shape.opaque and re.search("data_layout|dl_spec", unit.module.text):
+        raise LoweringError("its data layout cannot be read")
+    text = _text(unit, "llvm.data_layout") if "llvm.data_layout" in unit.attributes else _from_entries(unit)
+    if fault := layout_fault(text, unit.section.catalog.since("2026-08")):
+        raise LoweringError(f"LLVM does not accept the data layout {quoted(text)}: {fault}")
+    return text
+
+
+def _from_entries(unit: Unit) -> str:
+    """MLIR takes the first `#dlti.dl_spec` among a module's attributes, whatever its name."""
+    specs = (each for _, each in sorted(unit.attributes.items()) if isinstance(each, a.DialectAttr))
+    entries = next((entries_of(each) for each in specs if each.name == "dlti.dl_spec"), {})
     named = (part for key, value in entries.items() if isinstance(key, str) for part in _named_entry(key, value))
     typed = (_type_entry(key, value) for key, value in entries.items() if isinstance(key, Type) and key is not INDEX)
     return "-".join([*named, *typed])

@@ -15,6 +15,7 @@ from .attributes import Entry, listed_attributes, memory_attribute, ordered, str
 from .context import ModuleContext
 from .metadata import metadata_operand, metadata_string
 from .types import spell
+from .validity import check_function_attributes
 from .values import i32, i64
 
 Rule = Callable[[ModuleContext, Any], Iterable[Entry]]  # from the MLIR attribute's plain value
@@ -31,7 +32,7 @@ def _string(name: str, text: Callable[[Any], object] = str) -> Rule:
 
 
 def _marker(name: str) -> Rule:
-    return lambda _module, value: [string_attribute(name)] if value else []
+    return lambda _module, _value: [string_attribute(name)]
 
 
 def _boolean(value: object) -> str:
@@ -128,7 +129,7 @@ _OF_KERNELS: dict[str, tuple[type[a.Attribute], Rule]] = {
         f"nvvm.{name}": (a.IntegerAttr, _string(f"nvvm.{spelled}", lambda count: count % 2**64))
         for name, spelled in (("cluster_max_blocks", "maxclusterrank"), ("maxnreg",) * 2, ("minctasm",) * 2)
     },
-    "nvvm.blocksareclusters": (a.Attribute, _string("nvvm.blocksareclusters", lambda _: "")),
+    "nvvm.blocksareclusters": (a.Attribute, _marker("nvvm.blocksareclusters")),
     "rocdl.flat_work_group_size": (a.StringAttr, _string(_FLAT_SIZE)),
     "rocdl.max_flat_work_group_size": (a.IntegerAttr, _string(_FLAT_SIZE, "1,{}".format)),
     "rocdl.unsafe_fp_atomics": (a.IntegerAttr, _string("amdgpu-unsafe-fp-atomics", _boolean)),
@@ -140,14 +141,14 @@ _KINDS = {a.StringAttr: "a string", a.IntegerAttr: "an integer or a boolean", a.
 ROCDL_FUNCTION_ATTRIBUTES = frozenset(name for name in _OF_KERNELS if name.startswith("rocdl."))
 
 
-def _has_own(form: OpForm, name: str) -> bool:
-    """One that this version's op does not declare is only a note, which MLIR drops."""
-    return name in form.attributes and form.spec is not None and name in form.spec.attributes
+def _declares(form: OpForm, name: str) -> bool:
+    """An attribute that this version's op does not declare is only a note, which MLIR drops."""
+    return form.spec is not None and name in form.spec.attributes
 
 
 def _apply(module: ModuleContext, form: OpForm, rules: Mapping[str, Rule]) -> Iterator[Entry]:
     for name, rule in rules.items():
-        if _has_own(form, name):
+        if name in form.attributes and _declares(form, name):
             yield from rule(module, form.value(name))
 
 
@@ -170,6 +171,7 @@ def function_attributes(module: ModuleContext, form: OpForm, is_definition: bool
                 raise LoweringError(f"'{name}' must be {_KINDS[kind]}")
             found.update(rule(module, form.value(name)))
     _complete_work_groups(module, form, found)
+    check_function_attributes(found)
     return module.attribute_group(ordered(module, found))
 
 
@@ -211,7 +213,7 @@ def function_metadata(module: ModuleContext, form: OpForm) -> list[tuple[str, st
         found["intel_reqd_sub_group_size"] = module.node(i32(form.value("intel_reqd_sub_group_size")))
     if "function_entry_count" in form.attributes:
         found["prof"] = _entry_count(module, form.attributes["function_entry_count"])
-    listed = form.value("function_metadata") if _has_own(form, "function_metadata") else ()
+    listed = (_declares(form, "function_metadata") and form.value("function_metadata")) or ()
     return [*found.items(), *((each["metadataName"].value, metadata_operand(module, each["node"])) for each in listed)]
 
 

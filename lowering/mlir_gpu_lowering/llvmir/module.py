@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import ArrayAttr, StringAttr
@@ -64,11 +63,14 @@ class _ModuleWriter:
                 _reject_function_attributes(unit.module.shape)
                 self._assembly = _module_assembly(unit)
                 metadata.add_module_attributes(self._module)
-        stand_ins = {source: self._declare(source) for source, _ in members}
+        stand_ins = {source: self._declare(source) if op or source.shape.sound else "" for source, op in members}
         written: dict[Operation, Listing] = {}
-        for op in _targets_first([op for _, op in members if op]):
+        # A symbol that cannot even be declared has had its problem reported.
+        ready = [op for source, op in members if op and (stand_ins[source] or source.name not in _SYMBOL_WRITERS)]
+        for op in _targets_first(ready):
             with self._guard(op.origin):
                 written[op.origin] = self._member(op)
+        self._drop_addresses_in_gaps(ready, written)
         parts = {name: Listing() for name in _SYMBOL_WRITERS}
         for source, _ in members:
             listing = written.get(source) or _gap(source, stand_ins[source])
@@ -82,8 +84,8 @@ class _ModuleWriter:
 
     def _declare(self, source: Operation) -> str:
         module, name = self._module, source.shape.symbol
-        if source.name in _SYMBOL_WRITERS and source.shape.sound and name is not None and name not in module.symbols:
-            with suppress(LoweringError):  # writing it reports the same
+        if source.name in _SYMBOL_WRITERS and name is not None and name not in module.symbols:
+            with self._guard(source):
                 declaration = symbols.stand_in(module, source)
                 module.symbols[name] = source
                 module.address_spaces[name] = symbols.address_space_of(module, source)
@@ -109,7 +111,7 @@ class _ModuleWriter:
                 if (name := selector.form.value("sym_name")) in self._selectors:
                     raise LoweringError("another comdat has a selector of this name", selector.origin)
                 self._selectors.add(name)
-        else:
+        elif not op.form.has_trait("ConstantLike"):  # nothing can use a constant here
             raise LoweringError("it has no meaning outside a function")
         return listing
 
@@ -120,6 +122,23 @@ class _ModuleWriter:
         for name in sorted(self._module.unseen - self._inferred.keys()):
             self._module.definitions.discard(op.form.value("sym_name"))
             self._module.pointer_to(name)
+
+    def _drop_addresses_in_gaps(self, ops: list[Op], written: dict[Operation, Listing]) -> None:
+        """A gap has no blocks to take the address of, so what takes one becomes a gap in its turn."""
+        gaps = {name for name, source in self._module.symbols.items() if source not in written}
+        while gaps:
+            latest, gaps = gaps, set()
+            for op in [op for op in ops if op.origin in written]:
+                addressed = {
+                    each.form.value("block_addr")["function"].value
+                    for each in op.walk()
+                    if each.name == "llvm.blockaddress"
+                }
+                if missing := latest & {*addressed, *symbols.targets_of(op)}:
+                    del written[op.origin]
+                    gaps.add(op.form.value("sym_name"))
+                    with self._guard(op.origin):
+                        raise LoweringError(f"it needs the body of {identifier('@', min(missing))}, which is not shown")
 
     def _function_list(self, name: str, ops: list[Op]) -> str:
         """MLIR leaves out the entries' data."""
@@ -152,9 +171,7 @@ class _ModuleWriter:
             listing.add_paragraph(part)
         listing.extend(functions)
         if self._inferred:
-            paragraph(
-                ["; The file does not show these, so they are declared as they are used.", *self._inferred.values()]
-            )
+            paragraph(["; Declared as they are used, since their definitions are not shown:", *self._inferred.values()])
         defined = {identifier("@", name) for name in (*module.symbols, *self._inferred)}
         paragraph(text for callee, text in module.declarations.items() if callee not in defined)
         paragraph(f"attributes #{number} = {{ {text} }}" for text, number in module.attribute_groups.items())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
@@ -19,7 +20,7 @@ from .context import ModuleContext
 from .function_attributes import function_attributes, function_metadata
 from .metadata import address_of, metadata_string
 from .types import identifier, spell
-from .validity import check_function, check_global, check_symbol
+from .validity import check_function, check_global, check_signature, check_symbol, check_symbol_type
 from .values import Constant, Undefined, from_attribute, i32
 
 _TYPE_ATTRIBUTES = {
@@ -43,8 +44,10 @@ def stand_in(module: ModuleContext, source: Operation) -> str:
     """A declaration for the gap that a symbol may leave, so that its users still show."""
     form = source.shape
     name, type_ = form.value("sym_name"), form.value(_TYPE_ATTRIBUTES[source.name])
+    check_symbol_type(type_)
     if source.name == "llvm.func":
-        return f"declare {_signature(module, form, named=False)}{_program_space(module)}"
+        with suppress(LoweringError):  # the fault may lie in its convention or its parameters' attributes
+            return f"declare {_signature(module, form, named=False)}{_program_space(module)}"
     return declaration(module, name, type_, address_space_of(module, source), _thread_local(form))
 
 
@@ -89,6 +92,7 @@ def _program_space(module: ModuleContext) -> str:
 
 
 def _signature(module: ModuleContext, form: OpForm, named: bool) -> str:
+    check_signature(module, form)
     type_ = form.value("function_type")
     module.use_types([type_])
     attributes = parameter_attributes(module, form, "arg_attrs", len(type_.inputs))
@@ -104,7 +108,7 @@ def _signature(module: ModuleContext, form: OpForm, named: bool) -> str:
 
 def write_function(module: ModuleContext, op: Op) -> Listing:
     form, listing, defined = op.form, Listing(), bool(op.regions[0].blocks)
-    check_function(module, form, defined)
+    check_function(form, defined)
     signature = _linkage(form) + _signature(module, form, named=defined)
     metadata = words(*module.attachments(function_metadata(module, form)))
     collector, personality = form.value("garbageCollector"), defined and form.value("personality")

@@ -33,12 +33,19 @@ def _data_layout(op: Shape, name: str) -> None:
         return
     if not isinstance(layout := op.attributes[name], StringAttr):
         raise op.error(f"expected '{name}' to be a string attributes", Code.ATTRIBUTE, name)
+    if fault := layout_fault(layout.value, op.since("2026-08")):
+        raise op.error(f"invalid data layout descriptor: {fault}", Code.ATTRIBUTE, name)
+
+
+def layout_fault(text: str, since_2026_08: bool) -> str:
+    """Empty for a valid layout."""
     try:
-        for specification in layout.value.split("-") if layout.value else ():
-            if specification != "ve" or not op.since("2026-08"):
+        for specification in text.split("-") if text else ():
+            if specification != "ve" or not since_2026_08:
                 _check(specification)
     except _LayoutError as fault:
-        raise op.error(f"invalid data layout descriptor: {fault}", Code.ATTRIBUTE, name) from None
+        return str(fault)
+    return ""
 
 
 def _require(holds: object, fault: str) -> None:
