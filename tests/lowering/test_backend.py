@@ -101,9 +101,12 @@ def test_the_lowest_chip_and_ptx_version(program, tmp_path, body, chip, version)
     assemble(program, tmp_path, module.text)
 
 
-def test_the_lowest_amd_chip():
-    body = "%r = rocdl.cvt.f32.fp8 %v[0] : f32\nllvm.store %r, %p : f32, !llvm.ptr<1>"
-    assert "amdhsa--gfx942" in text_of(function(body, "%v: i32, %p: !llvm.ptr<1>"), "amdgcn")
+@pytest.mark.parametrize(
+    ("op", "chip"), [("cvt.f32.fp8 %v[0]", "gfx942"), ("cvt.scalef32.f32.fp8 %v[0], %s", "gfx950")]
+)
+def test_the_lowest_amd_chip(op, chip):
+    body = f"%r = rocdl.{op} : f32\nllvm.store %r, %p : f32, !llvm.ptr<1>"
+    assert f"amdhsa--{chip}" in text_of(function(body, "%v: i32, %s: f32, %p: !llvm.ptr<1>"), "amdgcn")
 
 
 @pytest.mark.parametrize(

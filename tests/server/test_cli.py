@@ -89,9 +89,7 @@ def test_deep_nesting_is_a_message(cli):
 
 
 def test_an_expectation_may_be_where_an_error_ends(cli):
-    text = (
-        "llvm.func @f(%a: i32) {\n  %b = llvm.add %a, %a\n  // expected-error @below {{expected ':'}}\n  llvm.return\n}"
-    )
+    text = "llvm.func @f(%a: i32) {\n%b = llvm.add %a,\n// expected-error @below {{SSA operand}}\nllvm.return\n}"
     assert cli("check", "--verify-diagnostics", "-", stdin=text)[:2] == (0, "")
 
 

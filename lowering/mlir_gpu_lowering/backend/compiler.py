@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from . import line_map, ptx_needs
+from . import line_map, needs
 from .chips import NVIDIA, VENDORS, Target
 from .complaints import Complaint, read_complaint
 from .equivalents import amd, nvidia  # noqa: F401 - they fill the table
@@ -161,7 +161,7 @@ class _Compilation:
         except RejectedError as error:
             return read_complaint(str(error), lines)
         mapped = line_map.from_assembly(text, {symbol: numbers.start for symbol, numbers in self._module.functions})
-        return _checked_ptx(mapped, target) if vendor is NVIDIA else mapped
+        return (needs.checked_ptx if vendor is NVIDIA else needs.checked_amdgcn)(mapped, target)
 
     def _fails(self, functions: Collection[Function], target: Target, muted: Iterable[int] = ()) -> bool:
         return isinstance(self._attempt(self._module.showing(functions, True, muted), target), Complaint)
@@ -197,15 +197,3 @@ class _Compilation:
                 lowest = targets[bisect_left(older, True, key=works)]
                 return lowest if lowest != self.target else None
         return None
-
-
-def _checked_ptx(lines: Mapped, target: Target) -> Mapped | Complaint:
-    """With a `.version` that has all the instructions."""
-    version = target.ptx
-    for line, origin in lines:
-        for name, chips, needed in ptx_needs.needs_of(line):
-            if not ptx_needs.meets(target.chip, chips):
-                return Complaint(f"{name} needs {ptx_needs.in_words(chips)}", origin)
-            version = max(version, needed)
-    directive = f".version {version // 10}.{version % 10}"
-    return [(directive if line.startswith(".version ") else line, origin) for line, origin in lines]

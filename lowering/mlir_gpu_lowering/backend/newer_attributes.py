@@ -27,7 +27,7 @@ _IN_CODE = (("!atomic.ignore.denormal.mode ", "!amdgpu.ignore.denormal.mode "),)
 def respelled(line: str) -> str:
     if line.startswith("attributes #"):
         for pattern, replacement in _IN_GROUPS:
-            line = re.sub(pattern, replacement, line)  # type: ignore[call-overload]
+            line = re.sub(pattern, replacement, line)
     elif not line.startswith("@"):
         for later, earlier in _IN_CODE:
             line = line.replace(later, earlier)

@@ -1,4 +1,4 @@
-"""The chips and PTX version that instructions need. LLVM checks neither for inline PTX, nor for some intrinsics."""
+"""The chips and PTX version that instructions need. LLVM does not check inline assembly, nor every intrinsic."""
 
 from __future__ import annotations
 
@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from mlir_gpu_grammar.dialects.nvvm.targets import Chip
+
+from .chips import Target
+from .complaints import Complaint
+from .line_map import Mapped
 
 _BLACKWELL = "SMf<100,101,110,120>"
 _TENSOR_MEMORY = "SMf<100,101,110>"
@@ -31,6 +35,7 @@ _NEEDS = (
     (r"prefetch\..*\bL2::", "SM<80>", 74),
     (r".*\.shared::cta\b", "SM<30>", 78),
     (r"mbarrier\..*\b(?:release|acquire|cta)\b(?<!::cta)", "SM<80>", 80),
+    (r"cvt\..*\bf16x2\.f32|cvt\..*\brelu\b", "SM<80>", 70),
     (r"cvt\..*\be[45]m[23]x2\b", "SM<89>", 81),
     (r"cvt\..*\.satfinite\..*\b(?:b?f16|tf32)", "SM<80>", 81),
     (r"mma\..*\be[45]m[23]\b", "SM<89>", 84),
@@ -61,13 +66,36 @@ _NEEDS = (
     # Newer than LLVM 22, which only passes these on as inline PTX.
     (r"cvt\.rn\..*\.(?:(?:e2m1|e2m3|e3m2)x2\.b?f16x2|e[45]m[23]x2\.bf16x2)$", _BLACKWELL, 91),
     (r"cvt\.rn\..*\bbf16x2\.e\dm\dx2$", _BLACKWELL, 92),
+    (r"cvt\..*\bs2f6x2\b", "SMa<100,103,110,120,121>", 91),
+    (r"mbarrier\..*\blayout::", "SM<90>", 93),
     (r"multimem\.(?:st|red)\.async\.", "SM<100>", 93),
 )
 _PATTERNS = [(re.compile(pattern), chips, version) for pattern, chips, version in _NEEDS]
+_AMD_NEEDS = ((re.compile(r"\s*(v_cvt_scalef32_(?!(?:sr_)?pk(?:8|16)_)\w+)"), ("gfx950",)),)
 _NAMES = re.compile(r"(?:^|[;{}]|:\s)\s*(?:@!?[%\w]+\s+)?([a-z]\w*\.[\w.]+(?:::[\w.]+)*)|(%[a-z_]{8,})")
 
 
-def needs_of(line: str) -> Iterator[tuple[str, str, int]]:
+def checked_ptx(lines: Mapped, target: Target) -> Mapped | Complaint:
+    """With a `.version` that has all the instructions."""
+    chip, version = Chip.named(target.chip), target.ptx
+    for line, origin in lines:
+        for name, chips, needed in _needs_of(line):
+            if chip and not chip.meets(chips):
+                return Complaint(f"{name} needs {_in_words(chips)}", origin)
+            version = max(version, needed)
+    directive = f".version {version // 10}.{version % 10}"
+    return [(directive if line.startswith(".version ") else line, origin) for line, origin in lines]
+
+
+def checked_amdgcn(lines: Mapped, target: Target) -> Mapped | Complaint:
+    for line, origin in lines:
+        for pattern, chips in _AMD_NEEDS:
+            if (found := pattern.match(line)) and target.chip not in chips:
+                return Complaint(f"{found[1]} needs {' or '.join(chips)}", origin)
+    return lines
+
+
+def _needs_of(line: str) -> Iterator[tuple[str, str, int]]:
     """For a line of PTX: an instruction's name, chips and a version."""
     for instruction, register in _NAMES.findall(line.partition("//")[0]):
         yield from _needs(instruction or register)
@@ -78,12 +106,7 @@ def _needs(name: str) -> list[tuple[str, str, int]]:
     return [(name, chips, version) for pattern, chips, version in _PATTERNS if pattern.match(name)]
 
 
-def meets(chip: str, chips: str) -> bool:
-    parsed = Chip.named(chip)
-    return bool(parsed and parsed.meets(chips))
-
-
-def in_words(chips: str) -> str:
+def _in_words(chips: str) -> str:
     phrases = {"": "sm_{} or later", "a": "sm_{}a", "f": "sm_{}f"}
     found = re.findall(r"SM(\w?)<(.*?)>", chips)
     return " or ".join(phrases[suffix].format(number) for suffix, numbers in found for number in numbers.split(","))
