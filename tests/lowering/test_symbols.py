@@ -303,3 +303,17 @@ def test_another_compilers_attributes_on_a_symbol_change_nothing():
         }
     """)
     assert inlined(text) == ["define void @f(ptr %0) {", "  call void @f(ptr %0)", "  ret void", "}"]
+
+
+@pytest.mark.parametrize("layout", ["", "E-p:32:32:64-a:32:128-v96:32-i64:64:128"])
+def test_default_alignments_are_those_of_mlir(program, layout):
+    types = [
+        *("i24", "i64", "i256", "f80", "!llvm.ptr<3>", "vector<3xf32>", "vector<3xi1>", "!llvm.array<3 x i64>"),
+        *("!llvm.struct<(i8, i64)>", "!llvm.struct<packed (i8, i64)>", '!llvm.target<"spirv.Image">'),
+    ]
+    body = "".join(
+        f"%a{at} = llvm.alloca %n x {each} : (i32) -> !llvm.ptr\n%v{at} = llvm.load %a{at} : !llvm.ptr -> {each}\n"
+        for at, each in enumerate(types)
+    )
+    function = f"llvm.func @f(%n: i32) {{\n{body}llvm.return\n}}"
+    assert_lowers_as_mlir_does(program, f'module attributes {{llvm.data_layout = "{layout}"}} {{{function}}}')

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.interned import joined
-from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, PointerType, StructType
+from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import Type
 
 from ..ir import LoweringError
@@ -53,10 +53,9 @@ class ModuleContext:
             self.unseen.add(name)
         return self.symbols.get(name)
 
-    def pointer_to(self, name: str) -> PointerType:
+    def require_symbol(self, name: str) -> None:
         if name not in self.symbols:
             raise LoweringError(f"it refers to @{name}, which is not an LLVM function or global of this module")
-        return PointerType(self.address_spaces[name])
 
     def declare(self, callee: str, type_: LLVMFunctionType) -> None:
         if callee not in self.declarations:

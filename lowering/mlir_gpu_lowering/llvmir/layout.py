@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import re
 
-from mlir_gpu_grammar.ir.llvm_types import PPC_FP128, ArrayType, PointerType, StructType
-from mlir_gpu_grammar.ir.types import FloatType, IntegerType, Type, VectorType
+from mlir_gpu_grammar.ir.llvm_types import (
+    POINTER,
+    PPC_FP128,
+    X86_AMX,
+    ArrayType,
+    ByteType,
+    PointerType,
+    StructType,
+    TargetType,
+)
+from mlir_gpu_grammar.ir.types import I1, FloatType, IntegerType, Type, VectorType
 
 from ..ir import LoweringError
 
 _DEFAULTS = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64"
 _SPECIFICATION = re.compile(r"([ifvap])[ue]*(\d*)(?:\(\w*\))?((?::\d+)+)")
+_KEYWORD_BITS: dict[Type, int] = {PPC_FP128: 128, X86_AMX: 8192}
+_SPIRV_NON_HANDLES = ("spirv.Type", "spirv.Padding", "spirv.IntegralConstant", "spirv.Literal")
 
 
 class DataLayout:
@@ -25,6 +36,7 @@ class DataLayout:
                 self._numbers[found[1], int(found[2] or 0)] = [int(number) for number in found[3][1:].split(":")]
 
     def bits(self, type_: Type) -> int:
+        type_ = _laid_out_as(type_)
         if isinstance(type_, IntegerType | FloatType):
             return type_.width
         if isinstance(type_, PointerType):
@@ -35,8 +47,8 @@ class DataLayout:
             return 8 * type_.size * self.size(type_.element)
         if isinstance(type_, StructType) and not type_.opaque:
             return 8 * self.offsets(type_)[-1]
-        if type_ is PPC_FP128:
-            return 128
+        if type_ in _KEYWORD_BITS:
+            return _KEYWORD_BITS[type_]
         raise LoweringError(f"the size of '{type_}' is not known")
 
     def index_bits(self, pointer: PointerType) -> int:
@@ -56,6 +68,9 @@ class DataLayout:
         return [*offsets, _aligned(end, self.alignment(struct))]
 
     def alignment(self, type_: Type, preferred: bool = False) -> int:
+        if type_ is X86_AMX:
+            return 64
+        type_ = _laid_out_as(type_)
         if isinstance(type_, ArrayType):
             return self.alignment(type_.element, preferred)
         if isinstance(type_, StructType):
@@ -72,6 +87,15 @@ class DataLayout:
 
     def _pointer(self, pointer: PointerType) -> list[int]:
         return self._numbers.get(("p", pointer.address_space), self._numbers["p", 0])
+
+
+def _laid_out_as(type_: Type) -> Type:
+    if isinstance(type_, ByteType):
+        return IntegerType(type_.width)
+    if isinstance(type_, TargetType) and type_.name == "aarch64.svcount":
+        return VectorType((16,), I1)
+    is_handle = isinstance(type_, TargetType) and type_.is_spirv and type_.name not in _SPIRV_NON_HANDLES
+    return POINTER if is_handle else type_
 
 
 def _aligned(offset: int, alignment: int) -> int:

@@ -34,7 +34,8 @@ def metadata_string(text: str) -> str:
 
 
 def address_of(module: ModuleContext, name: str) -> Constant:
-    return Constant(module.pointer_to(name), identifier("@", name))
+    module.require_symbol(name)
+    return Constant(PointerType(module.address_spaces[name]), identifier("@", name))
 
 
 def metadata_operand(module: ModuleContext, attribute: a.DialectAttr) -> str:

@@ -104,7 +104,7 @@ class _ModuleWriter:
             _METADATA_WRITERS[op.name](module, op.form)
         elif op.name in _FUNCTION_LISTS:
             for function in op.form.value(_FUNCTION_LISTS[op.name]):
-                module.pointer_to(function.value)
+                module.require_symbol(function.value)
             self._function_lists[_FUNCTION_LISTS[op.name]].append(op)
         elif op.name == "llvm.comdat":  # each is written once something is in it
             for selector in op.walk():
@@ -121,7 +121,7 @@ class _ModuleWriter:
                 self._inferred.setdefault(name, declaration)
         for name in sorted(self._module.unseen - self._inferred.keys()):
             self._module.definitions.discard(op.form.value("sym_name"))
-            self._module.pointer_to(name)
+            self._module.require_symbol(name)
 
     def _drop_addresses_in_gaps(self, ops: list[Op], written: dict[Operation, Listing]) -> None:
         """A gap has no blocks to take the address of, so what takes one becomes a gap in its turn."""
