@@ -38,12 +38,13 @@ def address_of(module: ModuleContext, name: str) -> Constant:
     return Constant(PointerType(module.address_spaces[name]), identifier("@", name))
 
 
-def metadata_operand(module: ModuleContext, attribute: a.DialectAttr) -> str:
+def metadata_operand(module: ModuleContext, attribute: a.Attribute) -> str:
     """Of an `#llvm.md_*` attribute."""
-    if attribute.name == "llvm.md_string":
-        return metadata_string(attribute.value.value)
-    if attribute.name == "llvm.md_node":
-        return module.node(*(metadata_operand(module, each) for each in attribute["operands"] or ()))
+    match attribute:
+        case a.DialectAttr("llvm.md_string"):
+            return metadata_string(attribute.value.value)
+        case a.DialectAttr("llvm.md_node"):
+            return module.node(*(metadata_operand(module, each) for each in attribute["operands"] or ()))
     return str(_constant(module, attribute))
 
 
