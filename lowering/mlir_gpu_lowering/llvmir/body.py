@@ -83,6 +83,8 @@ class BodyWriter:
             translation = self._translations.get(op.form) or self._find_translation(op)
             result = translation(self._builder, op)
         except Exception as error:
+            if any(value.translated is None for value in op.operands):  # unreachable blocks need no dominance
+                raise LoweringError("it uses a value before its definition", op.origin) from None
             raise blame(error, op) from error
         if isinstance(result, Val):
             if op.results:

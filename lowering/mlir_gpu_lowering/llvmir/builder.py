@@ -154,6 +154,7 @@ class Builder:
         variadic = "..." in declared
         type_ = LLVMFunctionType(result, tuple(types[: len(declared) - 1] if variadic else types), variadic)
         self.module.declare(callee, type_)
+        prefix += f"addrspace({space}) " if (space := self.module.layout.program_space) else ""
         call = f"call {prefix}{spell(type_ if variadic else result)} {callee}({joined(written or arguments)}){suffix}"
         value = self.define(result, call)
         return value if result is claimed else Mistyped(claimed, name, result)

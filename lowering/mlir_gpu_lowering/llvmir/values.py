@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
@@ -84,14 +84,25 @@ class Aggregate(Constant):
         self.elements = elements
 
 
+class Promises(NamedTuple):
+    """What a `getelementptr` says of its result."""
+
+    flags: frozenset[str]  # `inbounds` comes with `nusw`
+    bounds: tuple[int, int] | None = None
+
+    def __str__(self) -> str:
+        written = sorted(self.flags - {"nusw"} if "inbounds" in self.flags else self.flags)
+        return "".join(f"{flag} " for flag in written) + (f"inrange{self.bounds} " if self.bounds else "")
+
+
 class Address(Constant):
     """A global's address, plus a number of bytes."""
 
-    __slots__ = ("base", "flags", "offset")
+    __slots__ = ("base", "offset", "promises")
 
-    def __init__(self, base: Constant, offset: Number, flags: str) -> None:
-        super().__init__(base.type, f"getelementptr {flags}(i8, {base}, {offset})")
-        self.base, self.offset, self.flags = base, offset.value, flags
+    def __init__(self, base: Constant, offset: Number, promises: Promises) -> None:
+        super().__init__(base.type, f"getelementptr {promises}(i8, {base}, {offset})")
+        self.base, self.offset, self.promises = base, offset.value, promises
 
 
 class Expression(Constant):
@@ -125,6 +136,15 @@ class ScalableSplat(Constant):
         self.lane = lane
 
 
+class NullVector(Constant):
+    """As LLVM prints it from 2026-08."""
+
+    __slots__ = ()
+
+    def __init__(self, type_: VectorType) -> None:
+        super().__init__(type_, f"splat ({zero(type_.element)})")
+
+
 def unsigned(number: Number) -> int:
     return number.value & ((1 << number.type.width) - 1)  # type: ignore[attr-defined, no-any-return]
 
@@ -156,7 +176,9 @@ def zero(type_: Type) -> Constant:
 
 
 def is_zero(value: Val) -> bool:
-    return value.text in ("null", "zeroinitializer") or (isinstance(value, Number) and not value.value)
+    if isinstance(value, Number):
+        return not value.value
+    return value.text in ("null", "zeroinitializer") or isinstance(value, NullVector)
 
 
 def aggregate(type_: Type, elements: Sequence[Constant]) -> Constant:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from mlir_gpu_grammar.ir.types import I32, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ...ir import Op
+from ...ir import LoweringError, Op
 from .. import folding
 from ..attributes import fast_math, words
 from ..builder import Builder, constants, operands, result_type, translates
-from ..values import Constant, Val, aggregate, i32, poison
+from ..values import Val, aggregate, i32, poison
 from .calls import holds_floats
 
 _BINARY = "add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv frem"
@@ -59,15 +61,21 @@ def _selection(builder: Builder, op: Op) -> Val:
     return folded or builder.define(chosen.type, f"select {flags}{condition}, {chosen}, {other}")
 
 
+def _position(op: Op) -> Sequence[int]:
+    if not (position := op.form.value("position")):
+        raise LoweringError("LLVM needs at least one index in its position")
+    return position  # type: ignore[no-any-return]
+
+
 @translates("llvm.extractvalue")
 def _extract_value(builder: Builder, op: Op) -> Val:
-    return builder.extract(op.operands[0].translated, op.form.value("position"), op.results[0].type)
+    return builder.extract(op.operands[0].translated, _position(op), op.results[0].type)
 
 
 @translates("llvm.insertvalue")
 def _insert_value(builder: Builder, op: Op) -> Val:
     container, value = operands(op)
-    return builder.insert(container, value, op.form.value("position"))
+    return builder.insert(container, value, _position(op))
 
 
 @translates("llvm.extractelement")
@@ -84,8 +92,7 @@ def _insert_element(builder: Builder, op: Op) -> Val:
 def _shuffle(builder: Builder, op: Op) -> Val:
     (first, second), type_, mask = operands(op), result_type(op), op.form.value("mask")
     assert isinstance(type_, VectorType)
-    folded = (
-        isinstance(first, Constant) and isinstance(second, Constant) and folding.shuffle(type_, first, second, mask)
-    )
+    unchosen = "poison" if builder.since("2026-11") else "undef"
+    folded = (both := constants(first, second)) and folding.shuffle(type_, both[0], both[1], mask, unchosen)
     indices = aggregate(type_.with_element(I32), [poison(I32) if index < 0 else i32(index) for index in mask])
     return folded or builder.define(type_, f"shufflevector {first}, {second}, {indices}")

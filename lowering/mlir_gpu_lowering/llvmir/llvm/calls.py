@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mlir_gpu_grammar.ir.attributes import DictionaryAttr, TypeAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
@@ -13,7 +14,7 @@ from ...ir import LoweringError, Op
 from ..attributes import calling_convention, fast_math, parameter_attributes, words
 from ..builder import Builder, operands, result_type, translates
 from ..function_attributes import call_attributes
-from ..types import identifier, spell
+from ..types import identifier, members, spell
 from ..values import Val
 
 _CONTINUED = "\n          "
@@ -102,9 +103,10 @@ def _resume(builder: Builder, op: Op) -> None:
 @translates("llvm.inline_asm")
 def _inline_assembly(builder: Builder, op: Op) -> Val:
     form, values, result = op.form, operands(op), result_type(op)
+    _check_constraints(form.value("constraints"), len(values), result)
     arguments = [value.typed for value in values]
-    # MLIR takes the first entry for the result's where there is none.
-    for at, attributes in enumerate(form.value("operand_attrs") or (), -(result is VOID)):
+    # Without a result, MLIR skips the first entry.
+    for at, attributes in enumerate(form.value("operand_attrs") or (), len(op.results) - 1):
         if isinstance(attributes, DictionaryAttr) and attributes.value:
             element = attributes.value.get("elementtype")
             if not isinstance(element, TypeAttr) or not 0 <= at < len(values):
@@ -123,3 +125,15 @@ def _inline_assembly(builder: Builder, op: Op) -> Val:
         f"{spell(result)} asm {flags}{quoted(form.value('asm_string'))}, {quoted(form.value('constraints'))}"
         f"({joined(arguments)}){builder.module.attribute_group(convergent)}",
     )
+
+
+@lru_cache(maxsize=1024)
+def _check_constraints(constraints: str, operand_count: int, result: Type) -> None:
+    """MLIR does not compare them with the op's types, but LLVM refuses to read a call that they do not fit."""
+    parts = [part for part in constraints.split(",") if part and part[0] != "~"]
+    outputs = sum(part[0] == "=" and not part.startswith("=*") for part in parts)
+    if len(parts) - outputs != operand_count:
+        raise LoweringError(f"its constraints are for {len(parts) - outputs} operands, but it has {operand_count}")
+    several = isinstance(result, StructType)
+    if outputs != (len(members(result)) if several else result is not VOID) or several != (outputs > 1):
+        raise LoweringError(f"its constraints are for {outputs} outputs, which do not make a '{result}'")

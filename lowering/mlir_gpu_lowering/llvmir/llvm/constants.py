@@ -5,14 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 
 from mlir_gpu_grammar.document.tree import Operation
-from mlir_gpu_grammar.ir.llvm_types import POINTER
+from mlir_gpu_grammar.ir.llvm_types import POINTER, PointerType
+from mlir_gpu_grammar.ir.types import VectorType
 
 from ...ir import LoweringError, Op
 from ..builder import Builder, result_type, translates
 from ..layout import DataLayout
 from ..metadata import metadata_operand
 from ..types import identifier
-from ..values import Constant, Global, Undefined, Val, from_attribute, zero
+from ..values import Constant, Global, NullVector, Undefined, Val, from_attribute, zero
 
 _INTERPOSABLE = ("weak", "linkonce", "common", "extern_weak")
 
@@ -28,8 +29,11 @@ def _undefined(_builder: Builder, op: Op) -> Val:
 
 
 @translates("llvm.mlir.zero")
-def _zero(_builder: Builder, op: Op) -> Val:
-    return zero(result_type(op))
+def _zero(builder: Builder, op: Op) -> Val:
+    type_ = result_type(op)
+    if isinstance(type_, VectorType) and isinstance(type_.element, PointerType) and builder.since("2026-08"):
+        return NullVector(type_)
+    return zero(type_)
 
 
 @translates("llvm.mlir.none")
@@ -80,4 +84,4 @@ def _local_equivalent(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.mlir.metadata_as_value")
 def _metadata(builder: Builder, op: Op) -> Val:
-    return Val(result_type(op), metadata_operand(builder.module, op.form.attributes["metadata"]))
+    return Val(result_type(op), metadata_operand(builder.module, op.form.attributes["metadata"]))  # type: ignore[arg-type]

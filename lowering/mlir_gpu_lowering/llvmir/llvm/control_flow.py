@@ -40,7 +40,10 @@ def _conditional_branch(builder: Builder, op: Op) -> None:
 @translates("llvm.switch")
 def _switch(builder: Builder, op: Op) -> None:
     value, (default, *labels), cases = operand(op, "value"), _labels(builder, op), op.form.attributes.get("case_values")
-    pairs = zip(cases.elements if isinstance(cases, DenseElementsAttr) else (), labels, strict=True)
+    numbers = cases.elements if isinstance(cases, DenseElementsAttr) else ()
+    if len(set(numbers)) < len(numbers):
+        raise LoweringError("two of its cases have the same value")
+    pairs = zip(numbers, labels, strict=True)
     rows = "".join(f"    {Number(value.type, case)}, {label}\n" for case, label in pairs)
     builder.emit(f"switch {value}, {default} [\n{rows}  ]")
 

@@ -93,6 +93,13 @@ def _unknown(name: str) -> NoReturn:
     raise LoweringError(f"'{name}' is not an LLVM intrinsic")
 
 
+@translates("llvm.intr.assume")
+def _assumption(builder: Builder, op: Op) -> Val:
+    if op.form.value("op_bundle_tags") and op.operands[0].translated.text != "true":
+        raise LoweringError("LLVM allows operand bundles only where its condition is the constant true")
+    return declared_intrinsic(builder, op)
+
+
 @translates("llvm.intr.fake.use")
 def _fake_use(builder: Builder, op: Op) -> None:
     builder.intrinsic("llvm.fake.use", operands(op))

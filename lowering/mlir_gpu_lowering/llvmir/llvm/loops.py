@@ -49,7 +49,7 @@ _HINTS = {
 _WITHOUT_BOOLEAN = {
     "vectorize": "2026-08",
     "distribute": "2026-08",
-    "vectorize.predicate": "2026-11",
+    "vectorize.predicate": "2026-08",
     "vectorize.scalable": "2026-11",
 }
 
@@ -72,8 +72,8 @@ def _hints(builder: Builder, annotation: DialectAttr) -> Iterator[list[object]]:
             for parameter, name, style in map(str.split, rows.split(", ")):
                 if options[parameter] is not None:
                     yield _hint(builder, name, style, options[parameter])
-    if annotation["align"]:
-        yield [metadata_string("llvm.loop.align"), i32(annotation["align"])]
+        if not group and annotation["align"]:
+            yield [metadata_string("llvm.loop.align"), i32(annotation["align"])]
     if groups := annotation["parallelAccesses"]:
         yield [metadata_string("llvm.loop.parallel_accesses"), *map(builder.module.distinct_node, groups)]
 

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from mlir_gpu_grammar.dialects.llvm.directives import DYNAMIC_INDEX
 from mlir_gpu_grammar.ir.interned import joined, quoted
 from mlir_gpu_grammar.ir.llvm_types import PointerType
 from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ...ir import Op
-from ..folding import element_address
+from ...ir import LoweringError, Op
 from ..attributes import words
-from ..builder import Builder, operands, result_type, translates
+from ..builder import Builder, constants, operands, result_type, translates
+from ..folding import element_address
 from ..types import spell
-from ..values import Constant, Val, i32
+from ..values import Promises, Val, i32
+
+
+def written_alignment(form: OpForm) -> int | None:
+    alignment: int | None = form.value("alignment")
+    if alignment and (alignment.bit_count() != 1 or not 0 < alignment <= 2**32):
+        raise LoweringError(f"its alignment must be a power of two up to 2^32, but is {alignment}")
+    return alignment
 
 
 def _scope(form: OpForm) -> str:
@@ -25,7 +34,7 @@ def _access(builder: Builder, form: OpForm, operands_text: str, type_: Type) -> 
     atomic: bool = form.value("ordering") != "not_atomic"
     text = words(atomic and "atomic", form.value("volatile_") and "volatile") + operands_text
     text += f" {_scope(form)}{form.value('ordering')}" * atomic
-    return f"{text}, align {form.value('alignment') or builder.module.layout.alignment(type_)}"
+    return f"{text}, align {written_alignment(form) or builder.module.layout.alignment(type_)}"
 
 
 @translates("llvm.load")
@@ -46,7 +55,7 @@ def _alloca(builder: Builder, op: Op) -> Val:
     assert isinstance(pointer, PointerType)
     element = form.value("elem_type")
     parts = [words(form.value("inalloca") and "inalloca") + spell(element), *[size] * (size.typed != "i32 1")]
-    parts.append(f"align {form.value('alignment') or builder.module.layout.alignment(element, preferred=True)}")
+    parts.append(f"align {written_alignment(form) or builder.module.layout.alignment(element, preferred=True)}")
     parts += [f"addrspace({pointer.address_space})"] * bool(pointer.address_space)
     return builder.define(pointer, f"alloca {joined(parts)}")
 
@@ -55,19 +64,24 @@ def _alloca(builder: Builder, op: Op) -> Val:
 def _element_pointer(builder: Builder, op: Op) -> Val:
     base, *dynamic = operands(op)
     indices = [dynamic.pop(0) if raw == DYNAMIC_INDEX else i32(raw) for raw in op.form.value("rawConstantIndices")]
-    element, set_flags = op.form.value("elem_type"), op.form.value("noWrapFlags")
-    flags = words(
-        "inbounds" if "inbounds_flag" in set_flags else "nusw" in set_flags and "nusw", "nuw" in set_flags and "nuw"
-    )
-    if not all(isinstance(value, Constant) for value in (base, *indices)):
-        return builder.define(result_type(op), f"getelementptr {flags}{spell(element)}, {joined([base, *indices])}")
-    if builder.since("2026-11") and (bounds := op.form.value("inrange")):
-        flags += f"inrange({bounds['lower']}, {bounds['upper']}) "
-    return element_address(builder.module.layout, result_type(op), element, base, indices, flags)  # type: ignore[arg-type]
+    element, flags = op.form.value("elem_type"), op.form.value("noWrapFlags")
+    bounds = op.form.value("inrange") if "inrange" in op.form.attributes and builder.since("2026-11") else None
+    if known := constants(base, *indices):
+        promises = _promises(flags, bounds and (bounds["lower"], bounds["upper"]))
+        return element_address(builder.module.layout, result_type(op), element, known[0], known[1:], promises)
+    if bounds:
+        raise LoweringError("'inrange' needs a base and indices that are constants")
+    written = _promises(flags) if flags else ""
+    return builder.define(result_type(op), f"getelementptr {written}{spell(element)}, {joined([base, *indices])}")
+
+
+@lru_cache
+def _promises(flags: tuple[str, ...], bounds: tuple[int, int] | None = None) -> Promises:
+    return Promises(frozenset(flag.removesuffix("_flag") for flag in flags), bounds)
 
 
 def _atomic_alignment(builder: Builder, form: OpForm, value: Val) -> str:
-    return f", align {form.value('alignment') or -(-builder.module.layout.bits(value.type) // 8)}"
+    return f", align {written_alignment(form) or -(-builder.module.layout.bits(value.type) // 8)}"
 
 
 @translates("llvm.atomicrmw")
@@ -96,3 +110,13 @@ def _fence(builder: Builder, op: Op) -> None:
 @translates("llvm.va_arg")
 def _variadic_argument(builder: Builder, op: Op) -> Val:
     return builder.define(result_type(op), f"va_arg {operands(op)[0]}, {spell(result_type(op))}")
+
+
+@translates("llvm.intr.lifetime.start", "llvm.intr.lifetime.end")
+def _lifetime(builder: Builder, op: Op) -> None:
+    pointer = op.operands[0]
+    while pointer.definer and pointer.definer.name == "llvm.bitcast":  # which writes no instruction
+        pointer = pointer.definer.operands[0]
+    if pointer.translated.text != "poison" and not (pointer.definer and pointer.definer.name == "llvm.alloca"):
+        raise LoweringError("LLVM allows it only on the result of an 'llvm.alloca'")
+    builder.intrinsic(op.name.replace(".intr", ""), operands(op))

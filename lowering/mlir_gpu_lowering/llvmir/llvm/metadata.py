@@ -105,7 +105,7 @@ def _tbaa_type(module: ModuleContext, type_: DialectAttr) -> str:
 @attaches("llvm.mmra")
 def _relaxations(builder: Builder, op: Op, name: str) -> Iterator[Attachment]:
     written = op.form.attributes[name]
-    tags = sorted(set(map(_relaxation, written.value if isinstance(written, ArrayAttr) else [written])))
+    tags = map(_relaxation, written.value if isinstance(written, ArrayAttr) else [written])
     if nodes := [builder.module.node(*map(metadata_string, tag)) for tag in tags]:
         yield "mmra", builder.module.node(*nodes) if len(nodes) > 1 else nodes[0]
 

@@ -8,11 +8,10 @@ from ...ir import LoweringError, Op
 from ..builder import Builder, operand, operands, result_type, translates
 from ..types import spell
 from ..values import Val, i1, i32, poison
+from .memory import written_alignment
 
 
 def _aligned(arguments: list[Val], pointer: int, alignment: int | None) -> list[str]:
-    if alignment is not None and alignment.bit_count() != 1:
-        raise LoweringError(f"its alignment must be a power of two, but is {alignment}")
     return [
         f"{spell(value.type)} align {alignment} {value.text}" if at == pointer and alignment else value.typed
         for at, value in enumerate(arguments)
@@ -23,13 +22,13 @@ def _aligned(arguments: list[Val], pointer: int, alignment: int | None) -> list[
 def _masked_read(builder: Builder, op: Op) -> Val:
     result = result_type(op)
     arguments = [*operands(op), poison(result)][:3]
-    written = _aligned(arguments, 0, op.form.value("alignment"))
+    written = _aligned(arguments, 0, written_alignment(op.form))
     return builder.intrinsic(op.name.replace(".intr", ""), arguments, result, written=written)
 
 
 @translates("llvm.intr.masked.store", "llvm.intr.masked.scatter")
 def _masked_write(builder: Builder, op: Op) -> None:
-    written = _aligned(operands(op), 1, op.form.value("alignment"))
+    written = _aligned(operands(op), 1, written_alignment(op.form))
     builder.intrinsic(op.name.replace(".intr", ""), operands(op), written=written)
 
 

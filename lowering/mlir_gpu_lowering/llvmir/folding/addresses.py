@@ -8,18 +8,83 @@ from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.llvm_types import ArrayType, PointerType, StructType
 from mlir_gpu_grammar.ir.types import IntegerType, Type, VectorType, element_of
 
-from .layout import DataLayout
-from .types import spell
-from .values import Address, Constant, Expression, Global, Number, Undefined, is_zero, signed, unsigned
+from ..layout import DataLayout
+from ..types import spell
+from ..values import (
+    Address,
+    Constant,
+    Expression,
+    Global,
+    Number,
+    Promises,
+    Undefined,
+    is_zero,
+    lane_of,
+    signed,
+    splat,
+    unsigned,
+)
+from .casts import cast
+from .lanes import operand_of, width_of
 
 
-def base_and_offset(pointer: Constant) -> tuple[Constant, int]:
-    return (pointer.base, pointer.offset) if isinstance(pointer, Address) else (pointer, 0)
+def element_address(
+    layout: DataLayout, type_: Type, element: Type, base: Constant, indices: Sequence[Constant], promises: Promises
+) -> Constant:
+    """Indices become as wide as an address, and as many, except those that choose a struct's field."""
+    pointer = element_of(type_)
+    assert isinstance(pointer, PointerType)
+    integer = IntegerType(layout.index_bits(pointer))
+    wanted = type_.with_element(integer) if isinstance(type_, VectorType) else integer
+    widened: list[Constant | None] = []
+    container: Type = ArrayType(0, element)
+    for index in indices:
+        if isinstance(container, StructType):
+            field = lane_of(index) or index
+            assert isinstance(field, Number)
+            widened.append(field)
+            container = container.fields[field.value]
+        else:
+            index = index if isinstance(index.type, VectorType) else splat(_like(wanted, index.type), index)
+            narrows = width_of(element_of(index.type)) > integer.width
+            widened.append(cast(layout, "trunc" if narrows else "sext", index, wanted))
+            container = getattr(container, "element", container)
+    usable = list(filter(None, widened)) if all(widened) else indices
+    return _simplified(layout, type_, element, base, usable, promises)
 
 
-def operand_of(opcode: str, value: Constant) -> Constant | None:
-    """The first, if it is such an expression."""
-    return value.operands[0] if isinstance(value, Expression) and value.opcode == opcode else None
+def _like(shape: Type, element: Type) -> Type:
+    return shape.with_element(element) if isinstance(shape, VectorType) else element
+
+
+def _simplified(
+    layout: DataLayout, type_: Type, element: Type, base: Constant, indices: Sequence[Constant], promises: Promises
+) -> Constant:
+    if isinstance(base, Undefined):
+        return Undefined(type_, base.text)
+    flags, bounds = promises
+    if not bounds and type_ is base.type and all(is_zero(each) or isinstance(each, Undefined) for each in indices):
+        return base
+    numbers = [signed(index) for index in indices if isinstance(index, Number)]
+    if len(numbers) < len(indices) or not isinstance(type_, PointerType) or _scales(element):
+        return Constant(type_, f"getelementptr {promises}({spell(element)}, {joined([base, *indices])})")
+    offset = byte_offset(layout, element, numbers)
+    if isinstance(base, Address):
+        if earlier := base.promises.bounds:
+            moved = earlier[0] - offset, earlier[1] - offset
+            bounds = (max(bounds[0], moved[0]), min(bounds[1], moved[1])) if bounds else moved
+        flags, offset, base = flags & base.promises.flags, offset + base.offset, base.base
+    index = Number(IntegerType(layout.index_bits(type_)), offset)
+    number = operand_of("inttoptr", base)
+    if (is_zero(base) or isinstance(number, Number)) and layout.index_bits(type_) == layout.bits(type_):
+        start = unsigned(number) if isinstance(number, Number) else 0
+        total = Number(IntegerType(layout.bits(type_)), start + index.value)
+        return Expression(type_, "inttoptr", total) if total.value else Constant(type_, "null")
+    if isinstance(base, Global) and base.size and 0 <= index.value <= base.size:
+        flags |= {"inbounds", "nusw"}
+    if "nusw" in flags and index.value >= 0:
+        flags |= {"nuw"}
+    return Address(base, index, Promises(flags, bounds)) if offset or bounds else base
 
 
 def byte_offset(layout: DataLayout, element: Type, indices: Sequence[int]) -> int:
@@ -32,44 +97,12 @@ def byte_offset(layout: DataLayout, element: Type, indices: Sequence[int]) -> in
     return offset
 
 
-def element_address(
-    layout: DataLayout, type_: Type, element: Type, base: Constant, indices: Sequence[Constant], flags: str
-) -> Constant:
-    """`flags` is what stands before the parenthesis."""
-    if isinstance(base, Undefined):
-        return Undefined(type_, base.text)
-    ranged = "inrange" in flags
-    if not ranged and type_ is base.type and all(is_zero(each) or isinstance(each, Undefined) for each in indices):
-        return base
-    numbers = [signed(index) for index in indices if isinstance(index, Number)]
-    if len(numbers) < len(indices) or not isinstance(type_, PointerType) or _scales(element):
-        return Constant(type_, f"getelementptr {flags}({spell(element)}, {joined([base, *indices])})")
-    offset, kept = byte_offset(layout, element, numbers), set(flags.partition("inrange")[0].split())
-    bounds = flags[flags.index("inrange") :] if ranged else ""
-    if isinstance(base, Address) and "inrange" not in base.flags:
-        kept = _implied(kept) & _implied(set(base.flags.split()))
-        kept -= set() if "inbounds" in kept else {"nusw"}
-        offset, base = offset + base.offset, base.base
-    index = Number(IntegerType(layout.index_bits(type_)), offset)
-    number = operand_of("inttoptr", base)
-    if (is_zero(base) or isinstance(number, Number)) and layout.index_bits(type_) == layout.bits(type_):
-        start = unsigned(number) if isinstance(number, Number) else 0
-        total = Number(IntegerType(layout.bits(type_)), start + index.value)
-        return Expression(type_, "inttoptr", total) if total.value else Constant(type_, "null")
-    if isinstance(base, Global) and base.size and 0 <= index.value <= base.size:
-        kept.add("inbounds")
-    if "nusw" in _implied(kept) and index.value >= 0:
-        kept.add("nuw")
-    kept -= {"nusw"} if "inbounds" in kept else set()
-    return Address(base, index, "".join(f"{flag} " for flag in sorted(kept)) + bounds) if offset or ranged else base
-
-
-def _implied(flags: set[str]) -> set[str]:
-    return flags | {"nusw"} if "inbounds" in flags else flags
-
-
 def _scales(type_: Type) -> bool:
     return _scales(type_.element) if isinstance(type_, ArrayType) else bool(getattr(type_, "scalable", False))
+
+
+def base_and_offset(pointer: Constant) -> tuple[Constant, int]:
+    return (pointer.base, pointer.offset) if isinstance(pointer, Address) else (pointer, 0)
 
 
 def distance(left: Constant, right: Constant) -> int | None:
@@ -103,7 +136,7 @@ def order(predicate: str, left: Constant, right: Constant) -> int | None:
     """A number whose comparison with zero, by this predicate, is that of the two addresses."""
     (base, offset), (other, other_offset) = base_and_offset(left), base_and_offset(right)
     equality = predicate in ("eq", "ne")
-    inside = all("inbounds" in each.flags for each in (left, right) if isinstance(each, Address))
+    inside = all("inbounds" in each.promises.flags for each in (left, right) if isinstance(each, Address))
     if left.text == right.text:
         return 0
     if predicate[0] == "s" or not (inside or (equality and base.text == other.text)):
