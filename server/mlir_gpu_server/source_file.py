@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.masking import code_of
@@ -11,9 +9,6 @@ from mlir_gpu_grammar.problems import Code, Severity
 from mlir_gpu_lowering.backend.options import Options
 
 from .settings import Settings, from_comment
-
-if TYPE_CHECKING:
-    from mlir_gpu_lowering.preview import Draft
 
 
 class SourceFile:
@@ -39,13 +34,9 @@ class SourceFile:
         disabled = self.settings.disabled_codes or ()
         return [each for each in self._complaints + self.document.diagnostics() if each.code not in disabled]
 
-    def draft(self, emit: str, level: int | None, target: str | None = None, position: Position | None = None) -> Draft:
-        """A target in the IR ranks between the file's comment and its surroundings."""
-        from mlir_gpu_lowering.preview import draft  # checking does not need the lowering
-
-        return draft(
-            self.document, emit, position, Options(level, target or self._own.target, self._surroundings.target)
-        )
+    def options(self, level: int | None, target: str | None = None) -> Options:
+        """For the back end. A target in the IR ranks between the file's comment and its surroundings."""
+        return Options(level, target or self._own.target, self._surroundings.target)
 
     def _read_settings(self, buffer: Buffer) -> None:
         own, self._complaints = Settings(), list[Diagnostic]()

@@ -11,6 +11,7 @@ from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.problems import Severity
 from mlir_gpu_lowering.backend import compiler
 from mlir_gpu_lowering.backend.calls import read_call
+from mlir_gpu_lowering.backend.newer_attributes import respelled
 from mlir_gpu_lowering.backend.options import Options
 from mlir_gpu_lowering.backend.process import WORKER
 from mlir_gpu_lowering.preview import lower
@@ -140,12 +141,15 @@ def test_wrong_vendors_and_unknown_chips():
         ("%r = llvm.intr.sin(%d) : (f64) -> f64\nllvm.store %r, %p : f64, !llvm.ptr", "ptx", "sm_80", "LLVM"),
         ('llvm.inline_asm has_side_effects "mov.b32 $7, 0;", "" : () -> ()', "ptx", "sm_80", "Invalid $ operand"),
         ('llvm.inline_asm has_side_effects "wgmma.fence.sync.aligned;", "" : () -> ()', "ptx", "sm_90", "needs sm_90a"),
+        ("%a = llvm.alloca %n x i32 : (i32) -> !llvm.ptr", "amdgcn", "gfx942", "must be in addrspace(5)"),
         ("rocdl.s.wait.asynccnt 0", "amdgcn", "gfx942", "LLVM"),
     ],
 )
 def test_a_failure_names_the_op_and_the_chip_and_the_rest_shows(op, emit, chip, reason):
     fine = 'llvm.inline_asm has_side_effects "", "" : () -> ()'
-    text = WHOLE + function(f"{fine}\n{op}\n{fine}", "%d: f64, %p: !llvm.ptr") + WHOLE.replace("@whole", "@last")
+    text = (
+        WHOLE + function(f"{fine}\n{op}\n{fine}", "%d: f64, %n: i32, %p: !llvm.ptr") + WHOLE.replace("@whole", "@last")
+    )
     module, ((line, message),), _ = compiled(text, emit, chip)
     name = re.search(r"(?:llvm|nvvm|rocdl)[\w.]+", op)[0]
     assert line == 6 and message.startswith(f"cannot compile '{name}' for {chip}: ") and reason in message
@@ -155,6 +159,19 @@ def test_a_failure_names_the_op_and_the_chip_and_the_rest_shows(op, emit, chip, 
 def test_an_op_that_only_needs_a_later_ptx_version_is_not_blamed():
     body = "nvvm.fence.sync_restrict {order = #nvvm.mem_order<acquire>}\nnvvm.tcgen05.wait <load>"
     assert [line for line, _ in compiled(function(body), target="sm_90")[1]] == [2]
+
+
+def test_a_signature_that_llvm_cannot_read_costs_only_its_function():
+    module, ((line, message),), _ = compiled(function("", "%b: !llvm.byte<8>") + WHOLE, target="sm_80")
+    assert line == 0 and message.startswith("cannot compile @f for sm_80") and "function whole" in module.text
+
+
+def test_later_function_attributes_are_respelled():
+    line = 'attributes #0 = { denormal_fpenv(dynamic, float: preservesign|ieee) "uniform-work-group-size" }'
+    assert respelled(line) == (
+        'attributes #0 = { "denormal-fp-math"="dynamic,dynamic" "denormal-fp-math-f32"="preserve-sign,ieee" '
+        '"uniform-work-group-size"="true" }'
+    )
 
 
 def test_the_kernels_of_triton_are_kernels():

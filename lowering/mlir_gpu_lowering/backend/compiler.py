@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from mlir_gpu_grammar.problems import contained
+
 from . import line_map, needs
 from .chips import NVIDIA, VENDORS, Target
 from .complaints import Complaint, read_complaint
@@ -46,6 +48,8 @@ def compile_module(lines: Sequence[str], choice: Choice, assembly: bool, level: 
         reason = f"LLVM was stopped after {TIME_LIMIT:g} seconds"
     except UnavailableError as error:
         reason = f"the process that runs LLVM cannot start: {error}"
+    except Exception as error:
+        reason = contained(error, (0, 0)).message
     return Compiled([], [*compilation.failures, Remark(None, reason, compilation.target.chip)], [])
 
 
@@ -180,6 +184,9 @@ class _Compilation:
         if not count:
             return None
         function, calls = shown[count - 1], module.calls_in([shown[count - 1]])
+        for number in function.lines if complaint.instruction else ():
+            if module.lines[number].startswith(complaint.instruction):
+                return number
         kept = bisect_left(range(len(calls) + 1), True, key=lambda kept: self._fails([function], target, calls[kept:]))
         return calls[kept - 1] if 0 < kept <= len(calls) else function.lines.start
 

@@ -10,6 +10,7 @@ from .line_map import FILE
 
 _LOCATION = re.compile(rf"(?:{FILE}|<string>):(\d+)")
 _INTRINSIC = re.compile(r"[%@](llvm\.[\w.]+)")
+_INSTRUCTION = re.compile(r"(?m)^  %\d+ = \w+ ")
 _NOISE = re.compile(
     rf"LLVM ERROR: |(?:{FILE}|<string>|<unknown>|<inline asm>)(?::\d+)+: |error: |in function .*?\): | at line \d+"
 )
@@ -20,6 +21,7 @@ class Complaint(NamedTuple):
     reason: str
     line: int | None = None  # of the module's text
     intrinsic: str = ""  # the start of the callee's name
+    instruction: str = ""  # the start of one that the verifier printed
 
 
 def read_complaint(said: str, lines: Sequence[str]) -> Complaint:
@@ -34,4 +36,6 @@ def read_complaint(said: str, lines: Sequence[str]) -> Complaint:
     else:
         reason = f"LLVM says: {reason[:_LONGEST]}"
     line = int(location[1]) - 1 if location else -1
-    return Complaint(reason, line if 0 <= line < len(lines) else None, f"@{intrinsic[1]}" if intrinsic else "")
+    instruction = _INSTRUCTION.search(said)
+    named = f"@{intrinsic[1]}" if intrinsic else "", instruction[0] if instruction else ""
+    return Complaint(reason, line if 0 <= line < len(lines) else None, *named)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.tree import Node, Operation
+from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Severity
 
 from ..ir import LoweringError
@@ -92,7 +93,8 @@ class Job:
 
 def _place(document: Document, node: Node) -> _Place:
     if isinstance(node, Operation):
-        return _Place(f"'{node.name}'", document.range_of(node, node.shape.name_span), document.line_of(node))
+        what = f"'{node.name}'" if node.shape.symbol is None else SymbolRefAttr((node.shape.symbol,)).text
+        return _Place(what, document.range_of(node, node.shape.name_span), document.line_of(node))
     return _Place("this block", document.range_of(node, (0, 1)), document.line_of(node))
 
 

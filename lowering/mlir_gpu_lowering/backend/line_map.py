@@ -49,7 +49,7 @@ def from_assembly(text: str, symbols: dict[str, int]) -> Mapped:
     """`symbols` has the line of each function."""
     mapped: Mapped = []
     current = None
-    for line in _DEBUG_SECTION.sub("", text).rstrip().split("\n"):
+    for line in _DEBUG_SECTION.sub("", text).split("\n"):
         if found := _LOC.match(line):
             current = int(found[1]) - 1 if int(found[1]) else None
         elif found := _FUNCTION_START.search(line):
@@ -58,6 +58,8 @@ def from_assembly(text: str, symbols: dict[str, int]) -> Mapped:
         elif not _DEBUG_LINE.match(line):
             current = None if line.startswith(".Lfunc_end") or "-- End function" in line else current
             mapped.append((line, current if _ASSEMBLY_INSTRUCTION.match(line) else None))
+    while mapped and not mapped[-1][0].strip():
+        mapped.pop()
     return mapped
 
 

@@ -48,12 +48,15 @@ class ModuleText:
             call = self.calls[number]
             values = tuple(argument for argument in call.arguments if argument.type != "metadata")
             lines[number] = str(call._replace(callee=_OPAQUE, arguments=values))
-        for function in self.functions:
-            first, head = function.lines.start, lines[function.lines.start]
-            if function not in shown:
-                _, end = bracketed(head, head.index(function.symbol) + len(function.symbol))
-                declaration = _LINKAGE.sub("declare ", head[:end], count=1)
-                lines[first : function.lines.stop] = [declaration, *[""] * (len(function.lines) - 1)]
-            elif exported:
-                lines[first] = _LINKAGE.sub("define ", head, count=1)
+        hidden = [function for function in self.functions if function not in shown]
+        for _, numbers in hidden:
+            lines[numbers.start : numbers.stop] = [""] * len(numbers)
+        used = set(re.findall(SYMBOL, "\n".join(lines))) if hidden else set()
+        for symbol, numbers in hidden:
+            if symbol in used:  # the fault may be in its signature
+                head = self.lines[numbers.start]
+                _, end = bracketed(head, head.index(symbol) + len(symbol))
+                lines[numbers.start] = _LINKAGE.sub("declare ", head[:end], count=1)
+        for _, numbers in shown if exported else ():
+            lines[numbers.start] = _LINKAGE.sub("define ", lines[numbers.start], count=1)
         return lines

@@ -42,6 +42,7 @@ _NEEDS = (
     (r"stmatrix\.|mapa\.|getctarank\.|griddepcontrol\.|mbarrier\.try_wait|.*(?:\.|::)cluster\b", "SM<90>", 78),
     (r"%(?:n?clusterid|cluster_\w+|is_explicit_cluster)\b", "SM<90>", 78),
     (r"(?:add|sub|mul|ex2|tanh|atom|red)\..*\bbf16", "SM<90>", 78),
+    (r"fma\..*\boob\b", "SM<90>", 81),
     (r"elect\.|cp\.(?:reduce\.)?async\.bulk|prefetch\..*tensormap|.*[._](?:expect|complete)_tx\b", "SM<90>", 80),
     (r"fence\.(?:proxy\.async|mbarrier_init)|barrier\.cluster\.\w+\.(?:relaxed|release|acquire)", "SM<90>", 80),
     (r"fence\.proxy\.alias", "SM<70>", 75),

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from mlir_gpu_grammar.problems import Severity
+from mlir_gpu_lowering import preview
 
 from ..settings import Settings
 from . import report
@@ -18,7 +19,7 @@ def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path
     source = load(path, flags)
     if output and path != STDIN and output.exists() and output.samefile(path):
         raise UsageError(f"-o would overwrite the input, {path}")
-    modules, problems = source.draft(emit, level).finish()
+    modules, problems = preview.lower(source.document, emit, options=source.options(level))
     failed = any(problem.severity == Severity.ERROR for problem in problems)
     text = _SEPARATORS[emit].join(module.text for module in modules)
     if output is None or str(output) == STDIN:

@@ -14,6 +14,7 @@ from pygls.uris import to_fs_path
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
+from mlir_gpu_lowering import preview
 from mlir_gpu_lowering.backend.options import EMITS, LEVELS
 
 from .. import settings
@@ -171,7 +172,8 @@ class Session:
         request = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], dict) else {}
         file, at = self._file(str(request.get("uri"))), request.get("position")
         position = file.positions.from_client(lsp.Position(at["line"], at["character"])) if at else None
-        draft = file.source.draft(*_lowering_asked(request), position)
+        emit, level, target = _lowering_asked(request)
+        draft = preview.draft(file.document, emit, position, file.source.options(level, target))
         then, shows = replace(file, positions=file.positions.frozen()), file.source.settings.shows
 
         def finish() -> dict[str, Any]:
