@@ -96,6 +96,13 @@ def test_addresses(program):
             *(f"addrspacecast %{n} : !llvm.ptr<{3 * (1 - n)}> to !llvm.ptr<{3 * n}>" for n in (0, 1)),
         ),
         *(("i1", *pair, f'icmp "ne" %0, %1 : {pointer}') for pair in product([table, other, weak, null], repeat=2)),
+        (
+            "i1",
+            "mlir.constant(8 : i32) : i32",
+            f"inttoptr %0 : i32 to {pointer}",
+            null,
+            f'icmp "eq" %1, %2 : {pointer}',
+        ),
         (pointer, f"dso_local_equivalent @callee : {pointer}"),
     ]
     assert_lowers_as_mlir_does(program, GLOBALS + returning(cases))

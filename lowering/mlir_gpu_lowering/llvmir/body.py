@@ -54,7 +54,12 @@ class BodyWriter:
         for block in blocks:
             builder.lines, builder.defined = [], []
             entry_label = (
-                [] if block is blocks[0] else [tagged_label(op.form for op in block.ops) or builder.fresh_name()]
+                []
+                if block is blocks[0]
+                else [
+                    tagged_label([op.form for op in block.ops if op.form.name == "llvm.blocktag"])
+                    or builder.fresh_name()
+                ]
             )
             for argument in block.arguments:
                 argument.translated = Val(argument.type, builder.fresh_name())
@@ -100,9 +105,9 @@ class BodyWriter:
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
             raise LoweringError("mlir-gpu has no lowering for this op")
-        named = (each.value for each in form.attributes.values() if isinstance(each, TypeAttr))
+        named = [each.value for each in form.attributes.values() if isinstance(each, TypeAttr)]
         self._builder.module.use_types([*form.result_types, *named])
-        self._translations[form] = self._with_metadata(translation, op)
+        self._translations[form] = self._with_metadata(translation, op) if form.attributes else translation
         return self._translations[form]
 
     def _with_metadata(self, translation: Translation, op: Op) -> Translation:

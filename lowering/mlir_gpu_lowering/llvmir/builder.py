@@ -73,8 +73,8 @@ class Builder:
 
     def fresh_name(self) -> str:
         self._count += 1
-        self.defined.append(str(self._count))
-        return f"%{MARK}{self._count}{MARK}"
+        self.defined.append(number := str(self._count))
+        return f"%{MARK}{number}{MARK}"
 
     def emit(self, instruction: str) -> None:
         self.lines.append("  " + instruction)
@@ -97,11 +97,11 @@ class Builder:
         if value.type is type_:
             return value
         folded = isinstance(value, Constant) and folding.cast(self.module.layout, kind, value, type_)
-        return folded or self.define(type_, f"{kind} {flags}{value} to {spell(type_)}")
+        return folded or self.define(type_, f"{kind} {flags}{value.typed} to {spell(type_)}")
 
     def binary(self, name: str, left: Val, right: Val, flags: str = "") -> Val:
         folded = (both := constants(left, right)) and folding.binary(self.module.layout, name, *both)
-        return folded or self.define(left.type, f"{name} {flags}{left}, {right.text}")
+        return folded or self.define(left.type, f"{name} {flags}{left.typed}, {right.text}")
 
     def negate(self, value: Val, flags: str = "") -> Val:
         folded = isinstance(value, Constant) and folding.negation(value)
@@ -126,7 +126,9 @@ class Builder:
 
     def insert(self, container: Val, value: Val, position: Sequence[int]) -> Val:
         folded = (both := constants(container, value)) and folding.insertion(both[0], both[1], position)
-        return folded or self.define(container.type, f"insertvalue {container.typed}, {value}, {joined(position)}")
+        return folded or self.define(
+            container.type, f"insertvalue {container.typed}, {value.typed}, {joined(position)}"
+        )
 
     def intrinsic(
         self,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
-from mlir_gpu_grammar.ir.llvm_types import ArrayType, PointerType, StructType
+from mlir_gpu_grammar.ir.llvm_types import PPC_FP128, ArrayType, ByteType, PointerType, StructType
 from mlir_gpu_grammar.ir.types import (
     F32,
     F64,
@@ -65,7 +65,7 @@ class Number(Constant):
             self.value = value & (1 << type_.width) - 1
             text = _float_text(type_, self.value)
         else:
-            self.value = a.wrapped(type_, value)
+            self.value = a.wrapped(IntegerType(type_.width) if isinstance(type_, ByteType) else type_, value)
             text = a.scalar_text(type_, self.value)
         super().__init__(type_, text)
 
@@ -170,8 +170,10 @@ def poison(type_: Type) -> Undefined:
 
 
 def zero(type_: Type) -> Constant:
-    if isinstance(type_, IntegerType | FloatType):
+    if isinstance(type_, IntegerType | FloatType | ByteType):
         return Number(type_, 0)
+    if type_ is PPC_FP128:
+        return Constant(type_, "0xM" + "0" * 32)
     return Constant(type_, "null" if isinstance(type_, PointerType) else "zeroinitializer")
 
 

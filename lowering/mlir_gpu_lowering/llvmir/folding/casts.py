@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from mlir_gpu_grammar.ir.llvm_types import ByteType
 from mlir_gpu_grammar.ir.types import FloatType, IntegerType, Type, VectorType, element_of
 
 from ..layout import DataLayout
@@ -25,6 +26,7 @@ from ..values import (
 )
 from .lanes import by_lane, is_nan, operand_of, quiet, real_of, rounded, width_of
 
+_Bits = IntegerType | FloatType | ByteType
 # Those that LLVM has constant expressions for.
 _CONSTANT_CASTS = ("trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast")
 
@@ -85,7 +87,7 @@ def _bitcast(layout: DataLayout, operand: Constant, type_: Type) -> Constant | N
     element, source = element_of(type_), element_of(operand.type)
     if inner := operand_of("bitcast", operand):
         return cast(layout, "bitcast", inner, type_)
-    if not isinstance(element, IntegerType | FloatType) or not isinstance(source, IntegerType | FloatType):
+    if not isinstance(element, _Bits) or not isinstance(source, _Bits):
         return None
     if getattr(type_, "scalable", False):
         lane = lane_of(operand)

@@ -72,8 +72,8 @@ def _before_cast(layout: DataLayout, x: Constant, y: Constant) -> list[Constant]
         if (first := operand_of(name, x)) and (second := zero(first.type) if is_zero(y) else operand_of(name, y)):
             integer = IntegerType(layout.bits(x.type))
             if name == "inttoptr":
-                resized = resized(layout, first, integer), resized(layout, second, integer)
-                return list(filter(None, resized)) if all(resized) else []
+                both = resized(layout, first, integer), resized(layout, second, integer)
+                return list(filter(None, both)) if all(both) else []
             if first.type is second.type and layout.bits(first.type) == integer.width:
                 return [first, second]
     return []

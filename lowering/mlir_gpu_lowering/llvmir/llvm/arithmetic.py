@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from mlir_gpu_grammar.ir.types import I32, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -19,17 +20,16 @@ _CASTS = "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint ptr
 _UNIT_FLAGS = {"isExact": "exact", "isDisjoint": "disjoint", "nonNeg": "nneg"}
 
 
+@lru_cache(maxsize=1024)
 def _flags(form: OpForm) -> str:
-    if not form.attributes:
-        return ""
     wrapping = (flag for flag in ("nuw", "nsw") if flag in (form.value("overflowFlags") or ()))
     return words(*wrapping, *(flag for name, flag in _UNIT_FLAGS.items() if name in form.attributes)) + fast_math(form)
 
 
 @translates(*(f"llvm.{name}" for name in _BINARY.split()))
 def _binary(builder: Builder, op: Op) -> Val:
-    left, right = operands(op)
-    return builder.binary(op.name.removeprefix("llvm."), left, right, _flags(op.form))
+    left, right = op.operands
+    return builder.binary(op.form.name.removeprefix("llvm."), left.translated, right.translated, _flags(op.form))
 
 
 @translates(*(f"llvm.{name}" for name in _CASTS.split()))

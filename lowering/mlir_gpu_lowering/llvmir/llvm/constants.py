@@ -84,4 +84,4 @@ def _local_equivalent(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.mlir.metadata_as_value")
 def _metadata(builder: Builder, op: Op) -> Val:
-    return Val(result_type(op), metadata_operand(builder.module, op.form.attributes["metadata"]))  # type: ignore[arg-type]
+    return Val(result_type(op), metadata_operand(builder.module, op.form.attributes["metadata"]))

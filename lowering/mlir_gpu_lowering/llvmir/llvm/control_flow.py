@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from mlir_gpu_grammar.ir.attributes import DenseElementsAttr
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -53,9 +53,9 @@ def _indirect_branch(builder: Builder, op: Op) -> None:
     builder.emit(f"indirectbr {operand(op, 'addr')}, [{', '.join(_labels(builder, op))}]")
 
 
-def tagged_label(forms: Iterable[OpForm]) -> str | None:
+def tagged_label(tags: Sequence[OpForm]) -> str | None:
     """A block whose address can be taken has a name, since another function cannot know its number."""
-    return next((f"%tag{_tag(form)}" for form in forms if form.name == "llvm.blocktag"), None)
+    return f"%tag{_tag(tags[0])}" if tags else None
 
 
 def _tag(form: OpForm) -> int:

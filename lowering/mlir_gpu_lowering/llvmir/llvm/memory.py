@@ -71,11 +71,15 @@ def _element_pointer(builder: Builder, op: Op) -> Val:
         return element_address(builder.module.layout, result_type(op), element, known[0], known[1:], promises)
     if bounds:
         raise LoweringError("'inrange' needs a base and indices that are constants")
-    written = _promises(flags) if flags else ""
-    return builder.define(result_type(op), f"getelementptr {written}{spell(element)}, {joined([base, *indices])}")
+    written = ", ".join([value.typed for value in (base, *indices)])
+    return builder.define(result_type(op), f"getelementptr {_flags(flags)}{spell(element)}, {written}")
 
 
 @lru_cache
+def _flags(flags: tuple[str, ...]) -> str:
+    return str(_promises(flags))
+
+
 def _promises(flags: tuple[str, ...], bounds: tuple[int, int] | None = None) -> Promises:
     return Promises(frozenset(flag.removesuffix("_flag") for flag in flags), bounds)
 
