@@ -34,6 +34,7 @@ def _load(dialect: str) -> None:
 
 class BodyWriter:
     def __init__(self, module: ModuleContext, region: Region) -> None:
+        _load("llvm")  # for its metadata, which the other dialects' ops have too
         self._builder = Builder(module)
         self._region = region
         self._translations: dict[OpForm, Translation] = {}
@@ -70,7 +71,8 @@ class BodyWriter:
             builder.lines, builder.defined, origins = self._written[block]
             for op in block.ops:
                 self._translate(op)
-                origins += [op.origin] * (len(builder.lines) - len(origins))
+                while len(origins) < len(builder.lines):
+                    origins.append(op.origin)
         return self._assemble()
 
     def _definitions_first(self) -> list[Block]:
@@ -100,7 +102,6 @@ class BodyWriter:
 
     def _find_translation(self, op: Op) -> Translation:
         form = op.form
-        _load("llvm")  # for its metadata, which the other dialects' ops have too
         _load(dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mlir_gpu_grammar.ir.interned import joined
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Returns the op's result if it has one, and a list if it has several.
 Translation = Callable[["Builder", Op], Val | Sequence[Val] | None]
 TRANSLATIONS: dict[str, Translation] = {}
+_indices = lru_cache(maxsize=1024)(joined)  # the same few come up in long runs of `insertvalue`
 MARK = "\0"  # surrounds a provisional number; LLVM wants them in the order of the text, which is known last
 
 
@@ -100,7 +102,8 @@ class Builder:
         return folded or self.define(type_, f"{kind} {flags}{value.typed} to {spell(type_)}")
 
     def binary(self, name: str, left: Val, right: Val, flags: str = "") -> Val:
-        folded = (both := constants(left, right)) and folding.binary(self.module.layout, name, *both)
+        constant = isinstance(left, Constant) and isinstance(right, Constant)
+        folded = constant and folding.binary(self.module.layout, name, left, right)  # type: ignore[arg-type]
         return folded or self.define(left.type, f"{name} {flags}{left.typed}, {right.text}")
 
     def negate(self, value: Val, flags: str = "") -> Val:
@@ -110,24 +113,24 @@ class Builder:
     def compare(self, instruction: str, predicate: str, left: Val, right: Val, type_: Type, flags: str = "") -> Val:
         both = constants(left, right)
         folded = both and folding.comparison(self.module.layout, predicate, type_, *both)
-        return folded or self.define(type_, f"{instruction} {flags}{predicate} {left}, {right.text}")
+        return folded or self.define(type_, f"{instruction} {flags}{predicate} {left.typed}, {right.text}")
 
     def extract_element(self, vector: Val, index: Val) -> Val:
         folded = (both := constants(vector, index)) and folding.lane_extraction(*both)
-        return folded or self.define(element_of(vector.type), f"extractelement {vector}, {index}")
+        return folded or self.define(element_of(vector.type), f"extractelement {vector.typed}, {index.typed}")
 
     def insert_element(self, vector: Val, value: Val, index: Val) -> Val:
         folded = (known := constants(vector, value, index)) and folding.lane_insertion(*known)
-        return folded or self.define(vector.type, f"insertelement {vector}, {value}, {index}")
+        return folded or self.define(vector.type, f"insertelement {vector.typed}, {value.typed}, {index.typed}")
 
     def extract(self, container: Val, position: Sequence[int], type_: Type) -> Val:
         folded = isinstance(container, Constant) and folding.extraction(container, position)
-        return folded or self.define(type_, f"extractvalue {container.typed}, {joined(position)}")
+        return folded or self.define(type_, f"extractvalue {container.typed}, {_indices(tuple(position))}")
 
     def insert(self, container: Val, value: Val, position: Sequence[int]) -> Val:
         folded = (both := constants(container, value)) and folding.insertion(both[0], both[1], position)
         return folded or self.define(
-            container.type, f"insertvalue {container.typed}, {value.typed}, {joined(position)}"
+            container.type, f"insertvalue {container.typed}, {value.typed}, {_indices(tuple(position))}"
         )
 
     def intrinsic(
