@@ -2,11 +2,13 @@
 
 import re
 import subprocess
+from itertools import chain
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
+from lowering.instances import nvvm, nvvm_matrix
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.problems import Severity
 from mlir_gpu_lowering.backend import compiler
@@ -226,6 +228,17 @@ def test_equivalents_of_later_intrinsics(op, instruction):
     text = function(op, "%s: !llvm.ptr<3>, %c: !llvm.ptr<7>, %g: !llvm.ptr<1>, %i: i32, %h: f16")
     module, errors, _ = compiled(text, target="sm_100a", version="2026-11")
     assert not errors and line_behind(module, instruction) == 1 and "llvm.nvvm" not in module.text
+
+
+@pytest.mark.parametrize("version", ["2026-08", "2026-11"])
+@pytest.mark.parametrize("ops", ["addf|mulf|fma|st.bulk|cp.async.bulk.*|movmatrix", "tcgen05.(alloc|commit|ld.*|st)"])
+def test_families_of_equivalents_assemble(program, tmp_path, ops, version):
+    instances = nvvm.instances(version) | nvvm_matrix.instances(version)
+    chosen = [functions[::3] for op, functions in instances.items() if re.fullmatch(f"nvvm.({ops})", op)]
+    module, errors, _ = compiled("\n".join(chain(*chosen)), target="sm_103a", version=version)
+    assert all("cannot be shown" in message for _, message in errors)
+    assert module.text.count("Begin function") > len(errors) and "llvm.nvvm" not in module.text
+    assemble(program, tmp_path, module.text)
 
 
 def test_a_later_intrinsic_without_an_equivalent_is_never_an_external_call():
