@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.document import tree
+from mlir_gpu_grammar.syntax.form import OpForm
 
 from .ir import Block, LoweringError, Op, Region, Value
 
@@ -36,7 +37,7 @@ class _Importer:
             raise LoweringError(
                 "mlir-gpu does not know its syntax" if shape.spec else "its dialect is not known", source
             )
-        if shape.spec and not shape.sound:
+        if shape.spec and not shape.sound and _has_foreign_part(shape):
             raise LoweringError("it has a type or attribute of a dialect that is not known", source)
         if shape.successors and not blocks:
             raise LoweringError("it branches outside a function", source)
@@ -63,3 +64,11 @@ class _Importer:
                 new.ops.append(Op(terminator, yielded, source.owner))
                 new.ops[-1].regions = [Region([Block()]) for _ in range(terminator.required_regions)]
         return Region([new for _, new in pairs])
+
+
+def _has_foreign_part(form: OpForm) -> bool:
+    """Other dialects' attributes on a function's parameters do not count, since MLIR drops them."""
+    assert form.spec
+    own = form.spec.attributes.keys() - {"arg_attrs", "res_attrs"}
+    attributes = (value for name, value in form.attributes.items() if name in own)
+    return any(part.foreign for part in (*form.operand_types, *form.result_types, *attributes))

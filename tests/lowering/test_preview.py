@@ -67,6 +67,10 @@ def test_a_foreign_attribute_where_the_op_needs_its_own_is_a_problem():
     assert line == 1 and "attribute of a dialect that is not known" in message
 
 
+def test_a_foreign_attribute_on_a_parameter_is_dropped():
+    assert "declare void @f(i32)" in lowered("llvm.func @f(i32 {my.layout = #my.blocked<4>})")
+
+
 def test_one_module_for_each_section_and_gpu_module():
     text = "llvm.func @a()\n// -----\nllvm.func @b()\ngpu.module @kernels [#nvvm.target] {\n  llvm.func @c()\n}"
     assert [module.name for module in preview(text).modules] == ["module at line 1", "module at line 2", "@kernels"]

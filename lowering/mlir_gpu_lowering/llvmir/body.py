@@ -148,14 +148,12 @@ class BodyWriter:
             listing.origins += origins
         provisional = (name for block in self._region.blocks for name in self._written[block][1])
         numbers = {name: str(number) for number, name in enumerate(provisional)}
-        parts = "\n".join(listing.lines).split(MARK)
-        parts[1::2] = map(numbers.__getitem__, parts[1::2])
-        lines = "".join(parts).split("\n")
-        if len(lines) > len(listing.lines):  # some instruction takes several
-            pairs = zip(listing.lines, listing.origins, strict=True)
-            listing.origins = [origin for text, origin in pairs for _ in text.split("\n")]
-        listing.lines = lines
-        return listing
+        numbered = Listing()
+        for line, origin in zip(listing.lines, listing.origins, strict=True):
+            parts = line.split(MARK)
+            parts[1::2] = map(numbers.__getitem__, parts[1::2])
+            numbered.add("".join(parts), origin)
+        return numbered
 
 
 def _separate_edges(region: Region) -> None:

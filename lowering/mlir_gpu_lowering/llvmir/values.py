@@ -79,9 +79,15 @@ class Undefined(Constant):
 class Aggregate(Constant):
     __slots__ = ("elements",)
 
-    def __init__(self, type_: Type, text: str, elements: Sequence[Constant]) -> None:
-        super().__init__(type_, text)
-        self.elements = elements
+    def __init__(self, type_: Type, elements: Sequence[Constant]) -> None:
+        self.type, self.elements = type_, elements
+
+    def __getattr__(self, name: str) -> str:
+        """Spells it on first use: filling a struct field by field folds to hundreds that are never written."""
+        if name not in Val.__slots__:
+            raise AttributeError(name)
+        super().__init__(self.type, _aggregate_text(self.type, self.elements))
+        return self.text if name == "text" else self.typed
 
 
 class Promises(NamedTuple):
@@ -180,15 +186,22 @@ def zero(type_: Type) -> Constant:
 def is_zero(value: Val) -> bool:
     if isinstance(value, Number):
         return not value.value
+    if isinstance(value, Aggregate):
+        return False
     return value.text in ("null", "zeroinitializer") or isinstance(value, NullVector)
 
 
 def aggregate(type_: Type, elements: Sequence[Constant]) -> Constant:
-    texts = {element.text for element in elements}
-    if all(map(is_zero, elements)):
+    distinct = set(elements)  # a wide struct repeats a few objects
+    if all(map(is_zero, distinct)):
         return zero(type_)
-    if texts in ({"undef"}, {"poison"}):
-        return Undefined(type_, texts.pop())
+    if all(isinstance(element, Undefined) for element in distinct) and len({each.text for each in distinct}) == 1:
+        return Undefined(type_, elements[0].text)
+    return Aggregate(type_, elements)
+
+
+def _aggregate_text(type_: Type, elements: Sequence[Constant]) -> str:
+    texts = {element.text for element in elements}
     if isinstance(type_, StructType):
         text = f"<{{ {joined(elements)} }}>" if type_.packed else f"{{ {joined(elements)} }}"
     elif isinstance(type_, VectorType):
@@ -200,7 +213,7 @@ def aggregate(type_: Type, elements: Sequence[Constant]) -> Constant:
         text = "c" + quoted(data.decode(errors="surrogateescape"))
     else:
         text = f"[{joined(elements)}]"
-    return Aggregate(type_, text, elements)
+    return text
 
 
 def splat(type_: Type, lane: Constant) -> Constant:
