@@ -24,10 +24,10 @@ def blame(error: Exception, op: Op) -> LoweringError:
 
 
 class Value:
-    __slots__ = ("definer", "translated", "type")
+    __slots__ = ("definer", "source_type", "translated", "type")
 
     def __init__(self, type_: Type, definer: Op | None = None) -> None:
-        self.type = type_
+        self.source_type = self.type = type_  # conversion makes `type` the LLVM type that stands for it
         self.definer = definer  # None for a block argument
         self.translated: Any = None  # what the writer at work has made of it
 

@@ -14,6 +14,7 @@ from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
 from mlir_gpu_grammar.verify.nodes import Finding
 
 from .backend.options import ASSEMBLIES, NO_OPTIONS, Options
+from .conversions.converter import ModuleState
 from .conversions.driver import convert
 from .importer import import_op
 from .ir import LoweringError
@@ -110,7 +111,9 @@ def _guard(report: Callable[[Finding], None]) -> Guard:
 def _member(source: Operation, broken: set[Operation], guard: Guard) -> Member:
     if source not in broken:
         with guard(source):
-            return Member(source, convert(import_op(source)))
+            return Member(
+                source, convert(import_op(source), ModuleState(source.region.section.catalog, "nvidia", None))
+            )
     return Member(source, None)
 
 

@@ -4,27 +4,22 @@ from __future__ import annotations
 
 from mlir_gpu_grammar.hooks import import_all
 
-from ..ir import LoweringError, Op, Region, Value, blame
+from ..ir import Op, Region, Value, blame
+from .converter import FINAL_DIALECTS, Converter, ModuleState
 from .rewriter import PATTERNS, Rewriter
 
 import_all(f"{__package__}.nvvm")
 
-_FINAL_DIALECTS = ("llvm.", "nvvm.", "rocdl.")
 
-
-def convert(root: Op) -> Op:
+def convert(root: Op, module: ModuleState) -> Op:
+    if not all(op.form.name.startswith(FINAL_DIALECTS) for op in (root, *root.walk())):
+        (root,) = Converter(module, root).run()
     replaced: dict[Value, Value] = {}
-    _require_converted(root)
     for region in root.regions:
         _convert_region(region, replaced)
     for op in root.walk() if replaced else ():
         op.operands = [replaced.get(operand, operand) for operand in op.operands]
     return root
-
-
-def _require_converted(op: Op) -> None:
-    if not op.form.name.startswith(_FINAL_DIALECTS):
-        raise LoweringError("mlir-gpu has no lowering for this op", op.origin)
 
 
 def _convert_region(region: Region, replaced: dict[Value, Value]) -> None:
@@ -43,7 +38,6 @@ def _convert_region(region: Region, replaced: dict[Value, Value]) -> None:
                     replaced.update(zip(op.results, results, strict=True))
                     block.ops[at : at + 1] = rewriter.created  # which are converted in their turn
                     continue
-            _require_converted(op)
             for inner in op.regions:
                 _convert_region(inner, replaced)
             at += 1

@@ -8,9 +8,9 @@ from mlir_gpu_grammar.document.dominance import Dominators
 from mlir_gpu_grammar.ir.attributes import Attribute, DenseArrayAttr, integer_attr
 from mlir_gpu_grammar.ir.llvm_types import StructType
 from mlir_gpu_grammar.ir.types import I64, Type
-from mlir_gpu_grammar.syntax.form import OpForm, even_groups, groups_of
 
 from ..ir import Block, LoweringError, Op, Region, Value
+from .forms import new_form
 
 # Returns the values that replace the op's results, or None to keep the op.
 Pattern = Callable[["Rewriter", Op], Sequence[Value] | None]
@@ -37,14 +37,9 @@ class Rewriter:
     def create(
         self, name: str, operands: Mapping[str, Sequence[Value]], results: Sequence[Type], **attributes: Attribute
     ) -> Op:
-        spec = self.catalog.op(name)
-        assert spec, name
-        form = OpForm(name, spec)
-        values = [value for group in spec.operands for value in operands.get(group, ())]
-        form.operand_groups = groups_of({group: len(operands.get(group, ())) for group in spec.operands})
-        form.operand_types, form.result_types, form.attributes = [v.type for v in values], list(results), attributes
-        form.result_groups = even_groups(spec.results, len(results)) or {}
-        form.name_enums(self.catalog.enum)
+        types = {group: [value.type for value in values] for group, values in operands.items()}
+        form = new_form(self.catalog, name, types, results, attributes)
+        values = [value for group in form.operand_groups for value in operands.get(group, ())]
         self.created.append(Op(form, values, self._old.origin))
         return self.created[-1]
 

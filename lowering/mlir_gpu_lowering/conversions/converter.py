@@ -1,0 +1,296 @@
+"""Converts the ops of the source dialects into llvm, nvvm and rocdl ops, writing each block afresh from top to bottom.
+
+A value has its `source_type` and, as `type`, the LLVM type that stands for it, so no casts are needed in between. A
+conversion may create ops of any dialect: those of a source dialect are converted on the spot.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+
+from mlir_gpu_grammar.catalog import Catalog, dialect_of
+from mlir_gpu_grammar.document.tree import Operation
+from mlir_gpu_grammar.hooks import import_all
+from mlir_gpu_grammar.ir import attributes as a
+from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, StructType
+from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, element_of
+from mlir_gpu_grammar.syntax.cursor import Cursor
+from mlir_gpu_grammar.syntax.environment import Environment
+
+from ..ir import Block, LoweringError, Op, Region, Value, blame
+from .forms import new_form
+from .types import DIALECT_TYPES, llvm_type
+
+FINAL_DIALECTS = ("llvm.", "nvvm.", "rocdl.")
+Values = Sequence[Value]
+# Returns what replaces the op's results: one value, several, or None if it has none.
+Conversion = Callable[["Converter", Op], Value | Values | None]
+_CONVERSIONS: dict[str, Conversion] = {}
+
+
+def converts(*names: str) -> Callable[[Conversion], Conversion]:
+    def register(function: Conversion) -> Conversion:
+        _CONVERSIONS.update(dict.fromkeys(names, function))
+        return function
+
+    return register
+
+
+@cache
+def _load(dialect: str) -> None:
+    if dialect.isidentifier() and find_spec(name := f"{__package__}.dialects.{dialect}"):
+        import_all(name)
+
+
+@dataclass
+class ModuleState:
+    """What the conversions of one module's functions share."""
+
+    catalog: Catalog
+    vendor: str  # "nvidia" or "amd"
+    chip: str | None
+    symbols: dict[str, Op] = field(default_factory=dict)  # the declarations and globals that conversions added
+
+
+class Converter:
+    def __init__(self, module: ModuleState, root: Op) -> None:
+        self.module = module
+        self.catalog = module.catalog
+        self.root = root  # the function or global in hand
+        self.origin: Operation = root.origin  # new ops keep the source line of the op being converted
+        self.block = Block()  # where new ops go
+        self.produced = self.block.ops  # what `root` has become
+        self._blocks: list[Block] = []
+        self._replaced: dict[Value, Value] = {}
+
+    def run(self) -> list[Op]:
+        self.convert(self.root)
+        for op in (inner for top in self.produced for inner in top.walk()):
+            op.operands = list(map(self.resolved, op.operands))
+        return self.produced
+
+    # Converting what exists
+
+    def convert(self, op: Op) -> None:
+        outer, self.origin = self.origin, op.origin
+        try:
+            self.retype(op.results)
+            if op.name.startswith(FINAL_DIALECTS):
+                self.block.ops.append(op)
+                op.regions = [self.convert_region(region) for region in op.regions]
+            else:
+                _load(dialect_of(op.name))
+                if op.name not in _CONVERSIONS:
+                    raise LoweringError("mlir-gpu has no lowering for this op")
+                made = _CONVERSIONS[op.name](self, op)
+                for old, new in zip(op.results, [made] if isinstance(made, Value) else made or (), strict=True):
+                    self.replace(old, new)
+        except Exception as error:
+            raise blame(error, op) from error.__cause__ or error
+        self.origin = outer
+
+    def convert_region(self, region: Region, prologue: Callable[[], Block] | None = None) -> Region:
+        """A function's body. `prologue` may start it with a block of its own, which the old entry's ops then join."""
+        outer = self.block, self._blocks
+        self._blocks = []
+        self.convert_blocks(region, prologue() if prologue else None)
+        converted = Region(self._blocks)
+        self.block, self._blocks = outer
+        return converted
+
+    def convert_blocks(self, region: Region, entry: Block | None = None) -> None:
+        """Appends a region's blocks to the function. With `entry`, the first one's ops go to the current block."""
+        for block in region.blocks:
+            self.retype(block.arguments)
+        for block in region.blocks:
+            ops, block.ops = block.ops, []
+            if not (entry and block is region.blocks[0]):
+                self.start(block)
+            for op in ops:
+                self.convert(op)
+
+    def inline(self, block: Block, arguments: Values = ()) -> Op:
+        """Converts all of a block but its terminator, here, and returns that. A block can be inlined once."""
+        self.retype(block.arguments)
+        for old, new in zip(block.arguments, arguments, strict=True):
+            self.replace(old, new)
+        for op in block.ops[:-1]:
+            self.convert(op)
+        return block.ops[-1]
+
+    def retype(self, values: Values) -> None:
+        for value in values:
+            value.type = self.llvm_type(value.source_type)
+
+    def llvm_type(self, type_: Type) -> Type:
+        if (name := getattr(type_, "name", None)) and name not in DIALECT_TYPES:
+            _load(dialect_of(name))
+        return llvm_type(type_)
+
+    def replace(self, old: Value, new: Value) -> None:
+        assert old.type is new.type, f"{new.type} in place of {old.type}"
+        self._replaced[old] = new
+
+    def resolved(self, value: Value) -> Value:
+        while value in self._replaced:
+            value = self._replaced[value]
+        return value
+
+    def viewed_as(self, value: Value, source_type: Type) -> Value:
+        """The same value under a source type that it stands for, to hand to an op of a source dialect."""
+        view = Value(source_type)
+        self.retype([view])
+        self.replace(view, value)
+        return view
+
+    def constant_of(self, value: Value) -> a.Attribute | None:
+        """Known only once its definition has been converted."""
+        definer = self.resolved(value).definer
+        return definer.form.attributes["value"] if definer and definer.name == "llvm.mlir.constant" else None
+
+    # Creating ops
+
+    def create(
+        self,
+        name: str,
+        operands: Mapping[str, Values],
+        results: Sequence[Type] = (),
+        successors: Sequence[Block] = (),
+        **attributes: a.Attribute | None,
+    ) -> Op:
+        """Operands go by their catalog names. An attribute that is None is left out."""
+        final = name.startswith(FINAL_DIALECTS)
+        types = {group: [v.type if final else v.source_type for v in values] for group, values in operands.items()}
+        given = {key: value for key, value in attributes.items() if value}
+        form = new_form(self.catalog, name, types, list(map(self.llvm_type, results)) if final else results, given)
+        op = Op(form, [value for group in form.operand_groups for value in operands.get(group, ())], self.origin)
+        op.successors = successors
+        for result, type_ in zip(op.results, results, strict=True):
+            result.source_type = type_
+        self.convert(op)
+        return op
+
+    def op(self, name: str, *operands: Value, type: Type | None = None, **attributes: a.Attribute | None) -> Value:
+        """One with a single result, by default of its first operand's type. The last group takes any spare operands."""
+        spec = self.catalog.op(name)
+        names = list(spec.operands) if spec else []
+        groups = {group: operands[at : at + 1 if group != names[-1] else None] for at, group in enumerate(names)}
+        return self.create(name, groups, [type or operands[0].source_type], (), **attributes).results[0]
+
+    def attribute(self, text: str) -> a.Attribute:
+        """From its MLIR spelling, such as `#llvm.linkage<internal>`. Never for text that came from the user."""
+        return Cursor(text, Environment(self.catalog)).attribute()
+
+    def enum(self, name: str, keyword: str) -> a.IntegerAttr:
+        """For an enum that is stored as an i64, such as `llvm.ICmpPredicate`."""
+        return a.IntegerAttr(I64, self.catalog.enum(name).number(keyword))
+
+    def constant(self, type_: Type, number: float) -> Value:
+        """A scalar, or a splat of a one-dimensional vector."""
+        target = self.llvm_type(type_)
+        scalar = element_of(target)
+        bits = scalar.format.encode(float(number)) if isinstance(scalar, FloatType) else a.wrapped(scalar, int(number))
+        value: a.Attribute
+        if isinstance(target, VectorType):
+            value = a.DenseElementsAttr(target, (bits,))
+        else:
+            value = a.FloatAttr(scalar, bits) if isinstance(scalar, FloatType) else a.IntegerAttr(scalar, bits)
+        return self.op("llvm.mlir.constant", type=type_, value=value)
+
+    def poison(self, type_: Type) -> Value:
+        return self.op("llvm.mlir.poison", type=type_)
+
+    def compare(self, predicate: str, left: Value, right: Value) -> Value:
+        """Of integers or pointers."""
+        type_ = left.type.with_element(I1) if isinstance(left.type, VectorType) else I1
+        return self.op("llvm.icmp", left, right, type=type_, predicate=self.enum("llvm.ICmpPredicate", predicate))
+
+    def extract(self, container: Value, *position: int) -> Value:
+        type_ = container.type
+        for index in position:
+            assert isinstance(type_, ArrayType | StructType)
+            type_ = type_.element if isinstance(type_, ArrayType) else type_.fields[index]
+        at = a.DenseArrayAttr(I64, position)
+        return self.op("llvm.extractvalue", container, type=type_, position=at) if position else container
+
+    def insert(self, container: Value, value: Value, *position: int) -> Value:
+        at = a.DenseArrayAttr(I64, position)
+        return self.op("llvm.insertvalue", container, value, position=at) if position else value
+
+    # Symbols
+
+    def add_symbol(self, name: str, kind: str, **attributes: a.Attribute) -> a.SymbolRefAttr:
+        """An `llvm.func` declaration or an `llvm.mlir.global`, added to the module unless one of this name has been."""
+        if name not in self.module.symbols:
+            form = new_form(self.catalog, kind, {}, (), {"sym_name": a.string_attr(name), **attributes})
+            self.module.symbols[name] = Op(form, [], self.origin)
+            self.module.symbols[name].regions = [Region([])]
+        return a.SymbolRefAttr((name,))
+
+    def call(self, callee: str, arguments: Values, results: Sequence[Type] = ()) -> list[Value]:
+        """Of a library function, which this declares."""
+        type_ = LLVMFunctionType(self.llvm_type(results[0]) if results else VOID, tuple(v.type for v in arguments))
+        symbol = self.add_symbol(callee, "llvm.func", function_type=a.TypeAttr(type_))
+        return self.create("llvm.call", {"callee_operands": arguments}, results, callee=symbol).results
+
+    # Blocks
+
+    def new_block(self, types: Sequence[Type] = ()) -> Block:
+        block = Block(types, self.origin)
+        self.retype(block.arguments)
+        return block
+
+    def start(self, block: Block) -> Block:
+        """Appends it to the function, and makes it the one that new ops go to."""
+        self._blocks.append(block)
+        self.block = block
+        return block
+
+    def jump(self, target: Block, values: Values = ()) -> None:
+        self.create("llvm.br", {"destOperands": values}, (), [target])
+
+    def jump_if(
+        self, condition: Value, then: Block, otherwise: Block, then_values: Values = (), other_values: Values = ()
+    ) -> None:
+        operands = {"condition": [condition], "trueDestOperands": then_values, "falseDestOperands": other_values}
+        self.create("llvm.cond_br", operands, (), [then, otherwise])
+
+    def choose(
+        self,
+        condition: Value,
+        types: Sequence[Type],
+        then: Callable[[], Values],
+        otherwise: Callable[[], Values] = tuple,
+    ) -> Values:
+        """An if-else that yields values of these types."""
+        first, second, join = self.new_block(), self.new_block(), self.new_block(types)
+        self.jump_if(condition, first, second)
+        for block, body in ((first, then), (second, otherwise)):
+            self.start(block)
+            self.jump(join, body())
+        return self.start(join).arguments
+
+    def loop(
+        self,
+        start: Value,
+        stop: Value,
+        step: Value,
+        initial: Values,
+        body: Callable[[Value, Values], Values],
+        predicate: str = "slt",
+    ) -> Values:
+        """A counted loop. `body` takes the counter and the carried values, and gives the next ones."""
+        head = self.new_block([value.source_type for value in (start, *initial)])
+        inside, after = self.new_block(), self.new_block()
+        counter, *carried = head.arguments
+        self.jump(head, [start, *initial])
+        self.start(head)
+        self.jump_if(self.compare(predicate, counter, stop), inside, after)
+        self.start(inside)
+        following = body(counter, carried)
+        self.jump(head, [self.op("llvm.add", counter, step), *following])
+        self.start(after)
+        return carried

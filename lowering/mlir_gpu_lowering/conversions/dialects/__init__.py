@@ -1,0 +1,1 @@
+"""The conversions of each source dialect, loaded on first use."""

@@ -1,0 +1,32 @@
+"""Makes ops that no text spelled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from mlir_gpu_grammar.catalog import Catalog
+from mlir_gpu_grammar.ir.attributes import Attribute
+from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.syntax.form import OpForm, even_groups, groups_of
+
+from ..ir import LoweringError
+
+
+def new_form(
+    catalog: Catalog,
+    name: str,
+    operands: Mapping[str, Sequence[Type]],
+    results: Sequence[Type],
+    attributes: Mapping[str, Attribute],
+) -> OpForm:
+    spec = catalog.op(name)
+    if spec is None:
+        raise LoweringError(f"it becomes '{name}', which MLIR {catalog.version} does not have")
+    assert operands.keys() <= spec.operands.keys(), operands
+    form = OpForm(name, spec)
+    form.operand_groups = groups_of({group: len(operands.get(group, ())) for group in spec.operands})
+    form.operand_types = [type_ for group in spec.operands for type_ in operands.get(group, ())]
+    form.result_groups = even_groups(spec.results, len(results)) or {}
+    form.result_types, form.attributes = list(results), dict(attributes)
+    form.name_enums(catalog.enum)
+    return form
