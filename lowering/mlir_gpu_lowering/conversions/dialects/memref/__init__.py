@@ -1,0 +1,1 @@
+"""Memrefs, as the descriptors that MLIR passes them in."""
