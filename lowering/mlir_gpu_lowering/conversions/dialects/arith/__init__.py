@@ -1,0 +1,1 @@
+"""The arith dialect. Its flags, small floats and library calls serve the math dialect too."""
