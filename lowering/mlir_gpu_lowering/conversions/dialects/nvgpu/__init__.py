@@ -1,0 +1,1 @@
+"""The `nvgpu` dialect, as `nvvm` ops."""
