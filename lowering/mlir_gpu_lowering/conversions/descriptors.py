@@ -2,23 +2,90 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import partial, reduce
+from itertools import product
 
 from mlir_gpu_grammar.dialects.llvm.directives import DYNAMIC_INDEX
-from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, TypeAttr
+from mlir_gpu_grammar.ir.attributes import Attribute, DenseArrayAttr, IntegerAttr, StridedLayoutAttr, TypeAttr
 from mlir_gpu_grammar.ir.layouts import strides_of
-from mlir_gpu_grammar.ir.types import DYNAMIC, I32, INDEX, MemRefType, Type
+from mlir_gpu_grammar.ir.llvm_types import POINTER, PointerType
+from mlir_gpu_grammar.ir.types import DYNAMIC, I1, I32, INDEX, MemRefType, Type
 
 from ..ir import LoweringError, Value
 from .converter import Converter
 
-_ALLOCATED, _ALIGNED, _OFFSET, _SIZES, _STRIDES = range(5)
+ALLOCATED, ALIGNED, OFFSET, SIZES, STRIDES = range(5)
+Index = Value | int  # an int where it is known
+_AMD_STACK = PointerType(5)
 
 
-def advance(converter: Converter, pointer: Value, element: Type, count: Value) -> Value:
+def materialized(converter: Converter, index: Index) -> Value:
+    return converter.constant(INDEX, index) if isinstance(index, int) else index
+
+
+def times(converter: Converter, *factors: Index) -> Index:
+    known = math.prod(factor for factor in factors if isinstance(factor, int))
+    return known and _combined(converter, "llvm.mul", factors, known, neutral=1)
+
+
+def plus(converter: Converter, *terms: Index) -> Index:
+    return _combined(converter, "llvm.add", terms, sum(term for term in terms if isinstance(term, int)), neutral=0)
+
+
+def _combined(converter: Converter, name: str, indices: Sequence[Index], known: int, neutral: int) -> Index:
+    values = [index for index in indices if isinstance(index, Value)]
+    if values and known != neutral:
+        values.append(converter.constant(INDEX, known))
+    return reduce(partial(converter.op, name), values) if values else known
+
+
+def mixed(constants: Sequence[int], values: Sequence[Value]) -> list[Index]:
+    """The constants, with the next value in place of each dynamic one."""
+    remaining = iter(values)
+    return [next(remaining) if constant == DYNAMIC else constant for constant in constants]
+
+
+def advance(converter: Converter, pointer: Value, element: Type, count: Index) -> Value:
     """The pointer `count` elements further on."""
+    if count == 0:
+        return pointer
     indices, type_ = DenseArrayAttr(I32, (DYNAMIC_INDEX,)), TypeAttr(converter.llvm_type(element))
+    count = materialized(converter, count)
     return converter.op("llvm.getelementptr", pointer, count, rawConstantIndices=indices, elem_type=type_)
+
+
+def size_in_bytes(converter: Converter, element: Type, count: Index = 1) -> Value:
+    """As an offset from null, so that it holds under any data layout."""
+    end = advance(converter, converter.op("llvm.mlir.zero", type=POINTER), element, count)
+    return converter.op("llvm.ptrtoint", end, type=INDEX)
+
+
+def in_space(converter: Converter, pointer: Value, type_: Type) -> Value:
+    return pointer if pointer.type is type_ else converter.op("llvm.addrspacecast", pointer, type=type_)
+
+
+def stack_pointer_type(converter: Converter) -> PointerType:
+    return _AMD_STACK if converter.module.vendor == "amd" else POINTER
+
+
+def stack_slot(
+    converter: Converter, element: Type, count: Index = 1, pointer: Type = POINTER, alignment: Attribute | None = None
+) -> Value:
+    slot = converter.op(
+        "llvm.alloca",
+        materialized(converter, count),
+        type=stack_pointer_type(converter) if pointer is POINTER else pointer,
+        elem_type=TypeAttr(converter.llvm_type(element)),
+        alignment=alignment,
+    )
+    return in_space(converter, slot, pointer)
+
+
+def copy_bytes(converter: Converter, source: Value, target: Value, count: Value) -> None:
+    operands = {"dst": [target], "src": [source], "len": [count]}
+    converter.create("llvm.intr.memcpy", operands, isVolatile=IntegerAttr(I1, 0))
 
 
 class Descriptor:
@@ -27,47 +94,50 @@ class Descriptor:
     def __init__(self, converter: Converter, memref: Value) -> None:
         assert isinstance(memref.source_type, MemRefType)
         self.type = memref.source_type
-        layout = strides_of(self.type) if self.type.ranked else None
-        if layout is None:
-            raise LoweringError(f"'{self.type}' has no strided layout")
-        self.layout = layout
+        self.layout = layout_of(self.type)
         self._converter, self._value = converter, memref
 
     def allocated(self) -> Value:
-        return self._converter.extract(self._value, _ALLOCATED)
+        return self._converter.extract(self._value, ALLOCATED)
 
     def aligned(self) -> Value:
-        return self._converter.extract(self._value, _ALIGNED)
+        return self._converter.extract(self._value, ALIGNED)
 
     def offset(self) -> Value:
-        return self._part(self.layout.offset, _OFFSET)
+        return materialized(self._converter, self.start())
 
     def size(self, dimension: int) -> Value:
-        return self._part(self.type.shape[dimension], _SIZES, dimension)
+        return materialized(self._converter, self._part(self.type.shape[dimension], SIZES, dimension))
 
     def stride(self, dimension: int) -> Value:
-        return self._part(self.layout.strides[dimension], _STRIDES, dimension)
+        return materialized(self._converter, self._part(self.layout.strides[dimension], STRIDES, dimension))
 
-    def address(self, indices: Sequence[Value] = ()) -> Value:
+    def start(self) -> Index:
+        """The offset, for arithmetic that folds."""
+        return self._part(self.layout.offset, OFFSET)
+
+    def sizes(self) -> list[Index]:
+        return [self._part(size, SIZES, at) for at, size in enumerate(self.type.shape)]
+
+    def strides(self) -> list[Index]:
+        return [self._part(stride, STRIDES, at) for at, stride in enumerate(self.layout.strides)]
+
+    def address(self, indices: Sequence[Index] = ()) -> Value:
         """Of the element at these indices, or without any, of the first."""
-        converter, pointer, total = self._converter, self.aligned(), None
-        if self.layout.offset:
-            pointer = advance(converter, pointer, self.type.element, self.offset())
-        for dimension, index in enumerate(indices):
-            term = (
-                index
-                if self.layout.strides[dimension] == 1
-                else converter.op("llvm.mul", index, self.stride(dimension))
-            )
-            total = converter.op("llvm.add", total, term) if total else term
-        return advance(converter, pointer, self.type.element, total) if total else pointer
+        converter, element = self._converter, self.type.element
+        first = advance(converter, self.aligned(), element, self.start())
+        terms = map(partial(times, converter), indices, self.strides() if indices else ())
+        return advance(converter, first, element, plus(converter, *terms))
 
-    def _part(self, static: int, *position: int) -> Value:
-        return (
-            self._converter.extract(self._value, *position)
-            if static == DYNAMIC
-            else self._converter.constant(INDEX, static)
-        )
+    def _part(self, static: int, *position: int) -> Index:
+        return self._converter.extract(self._value, *position) if static == DYNAMIC else static
+
+
+def layout_of(type_: MemRefType) -> StridedLayoutAttr:
+    layout = strides_of(type_) if type_.ranked else None
+    if layout is None:
+        raise LoweringError(f"'{type_}' has no strided layout")
+    return layout
 
 
 def describe(
@@ -75,29 +145,39 @@ def describe(
     type_: MemRefType,
     allocated: Value,
     aligned: Value,
-    offset: Value | int,
-    sizes: Sequence[Value | int],
-    strides: Sequence[Value | int],
+    offset: Index,
+    sizes: Sequence[Index],
+    strides: Sequence[Index],
 ) -> Value:
-    parts: list[tuple[Value | int, tuple[int, ...]]] = [
-        (allocated, (_ALLOCATED,)),
-        (aligned, (_ALIGNED,)),
-        (offset, (_OFFSET,)),
-    ]
-    parts += (
-        (part, (field, at)) for field, row in ((_SIZES, sizes), (_STRIDES, strides)) for at, part in enumerate(row)
-    )
-    descriptor = converter.poison(type_)
-    for part, position in parts:
-        descriptor = converter.insert(
-            descriptor, converter.constant(INDEX, part) if isinstance(part, int) else part, *position
-        )
+    """What the type says of a part wins: the stride of a unit dimension can be worked out in more than one way."""
+    layout = layout_of(type_)
+    descriptor = converter.insert(converter.poison(type_), allocated, ALLOCATED)
+    descriptor = converter.insert(descriptor, aligned, ALIGNED)
+    positions = [(OFFSET,), *product((SIZES, STRIDES), range(type_.rank))]
+    statics = (layout.offset, *type_.shape, *layout.strides)
+    for position, static, part in zip(positions, statics, (offset, *sizes, *strides), strict=True):
+        known = materialized(converter, part if static == DYNAMIC else static)
+        descriptor = converter.insert(descriptor, known, *position)
     return descriptor
+
+
+def packed_strides(converter: Converter, sizes: Sequence[Index], innermost: Index = 1) -> list[Index]:
+    """Row-major, without gaps."""
+    strides = [innermost] if sizes else []
+    for size in reversed(sizes[1:]):
+        strides.insert(0, times(converter, strides[0], size))
+    return strides
+
+
+def describe_contiguous(
+    converter: Converter, type_: MemRefType, allocated: Value, aligned: Value, sizes: Sequence[Index]
+) -> Value:
+    return describe(converter, type_, allocated, aligned, 0, sizes, packed_strides(converter, sizes))
 
 
 def describe_static(converter: Converter, type_: MemRefType, pointer: Value) -> Value:
     """For a memref whose type gives its whole layout."""
-    layout = strides_of(type_)
-    if not type_.static or layout is None or DYNAMIC in (layout.offset, *layout.strides):
+    layout = layout_of(type_)
+    if not type_.static or (type_.layout and DYNAMIC in (layout.offset, *layout.strides)):
         raise LoweringError(f"'{type_}' must have a static shape and layout here")
-    return describe(converter, type_, pointer, pointer, layout.offset, type_.shape, layout.strides)
+    return describe_contiguous(converter, type_, pointer, pointer, type_.shape)

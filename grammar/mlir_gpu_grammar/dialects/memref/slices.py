@@ -83,7 +83,7 @@ def _result_is_the_slice(op: Shape) -> None:
     mismatch = f"type to be '{expected}' or a rank-reduced version. (mismatch of result "
     if result.rank > expected.rank:
         wanted = "rank to be smaller or equal to the source rank"
-    elif _dropped_by_size(sizes, result.shape) is None:
+    elif dropped_by_size(sizes, result.shape) is None:
         wanted = f"{mismatch}sizes)"
     elif result.element is not source.element:
         wanted = f"element type to be '{source.element}'"
@@ -94,7 +94,7 @@ def _result_is_the_slice(op: Shape) -> None:
     raise op.plain_error(f"expected result {wanted}, but got '{result}'", Code.TYPE_MISMATCH)
 
 
-def _dropped_by_size(sizes: Sequence[int], reduced: Sequence[int]) -> set[int] | None:
+def dropped_by_size(sizes: Sequence[int], reduced: Sequence[int]) -> set[int] | None:
     """The unit dimensions that `reduced` leaves out, as far right as they can be."""
     dropped: set[int] = set()
     for at, size in enumerate(sizes):
@@ -125,7 +125,7 @@ def _layout_survives(op: Shape, sizes: Sequence[int], full: StridedLayoutAttr, r
     dropped = _dropped_by_stride(sizes, full.strides, found.strides)
     telling = any(stride != DYNAMIC for stride in (*full.strides[:-1], *found.strides[:-1]))
     if (dropped is None or not telling) and op.since("2026-08"):
-        dropped = _dropped_by_size(sizes, result.shape)
+        dropped = dropped_by_size(sizes, result.shape)
     return dropped is not None and found.strides == tuple(s for at, s in enumerate(full.strides) if at not in dropped)
 
 
