@@ -1,4 +1,4 @@
-"""The ops that are one LLVM instruction or intrinsic."""
+"""The ops that are one instruction, intrinsic or library call."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ....ir import Op, Value
 from ...converter import Converter, converts
 from ...unrolling import by_row
 from .elementwise import as_op, elementwise
+from .libraries import call_or_op
 
 _TARGETS = {
     **{f"{name}i": name for name in ("add", "sub", "mul", "and", "or", "xor", "shl", "trunc")},
@@ -30,7 +31,7 @@ _TARGETS = {
     "extui": "zext",
 }
 for _name, _target in _TARGETS.items():
-    elementwise(f"arith.{_name}")(partial(as_op, f"llvm.{_target}"))
+    elementwise(f"arith.{_name}")(partial(call_or_op, f"llvm.{_target}"))
 
 
 @elementwise("arith.cmpi", "arith.cmpf")
