@@ -1,0 +1,1 @@
+"""amdgpu to ROCDL, for the chip in hand."""
