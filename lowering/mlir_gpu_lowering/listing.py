@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from mlir_gpu_grammar.document.tree import Node, Operation
+from mlir_gpu_grammar.syntax.form import OpForm
 
 from .ir import Op
 
@@ -40,10 +41,18 @@ class Member(NamedTuple):
     source: Operation
     op: Op | None
 
+    @property
+    def form(self) -> OpForm:
+        return self.op.form if self.op else self.source.shape
 
-def gap_text(source: Operation) -> str:
+    @property
+    def symbol(self) -> str | None:
+        return self.op.form.value("sym_name") if self.op else self.source.shape.symbol
+
+
+def gap_text(member: Member) -> str:
     """For a comment, on one line whatever the symbol's name holds."""
-    name = source.shape.symbol
+    name, source = member.symbol, member.source
     what = (
         f"@{name}" if name is not None and name.isprintable() else source.name if source.name.isprintable() else "an op"
     )

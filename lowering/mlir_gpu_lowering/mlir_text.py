@@ -24,12 +24,12 @@ def write_mlir(unit: Unit, members: Sequence[Member], guard: Guard) -> Listing:
     *head, tail = printer.op(NamedOp(form, unit.module, regions=[[NamedBlock("", (), ())]]))
     for line in head:
         listing.add(*line)
-    for source, op in members:
-        lines = []
+    for member in members:
+        source, op, lines = member.source, member.op, []
         if op:
             with guard(source):
                 lines = printer.op(_Names(op).op(op), form.spec.default_dialect, INDENT)
-        for text, origin in lines or [Line(f"{INDENT}// {gap_text(source)}", source)]:
+        for text, origin in lines or [Line(f"{INDENT}// {gap_text(member)}", source)]:
             listing.add(text, origin)
     listing.add(*tail)
     return listing

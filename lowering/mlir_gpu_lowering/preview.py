@@ -13,6 +13,7 @@ from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
 from mlir_gpu_grammar.verify.nodes import Finding
 
+from .backend import targets
 from .backend.options import ASSEMBLIES, NO_OPTIONS, Options
 from .conversions.converter import ModuleState
 from .conversions.driver import convert
@@ -72,7 +73,7 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
         for unit in units:
             guard, name = _guard(findings.append), _name(document, unit)
             write = write_mlir if emit == "mlir" else write_llvm
-            listing = write(unit, [_member(source, broken, guard) for source in unit.members], guard)
+            listing = write(unit, _members(unit, _state(document, unit, emit, options), broken, guard), guard)
             if emit in ASSEMBLIES or (emit == "llvm" and options.level is not None):
                 from .backend.job import Job  # a plain preview does not pay for loading the back end
 
@@ -108,13 +109,27 @@ def _guard(report: Callable[[Finding], None]) -> Guard:
     return guard
 
 
-def _member(source: Operation, broken: set[Operation], guard: Guard) -> Member:
-    if source not in broken:
-        with guard(source):
-            return Member(
-                source, convert(import_op(source), ModuleState(source.region.section.catalog, "nvidia", None))
-            )
-    return Member(source, None)
+def _state(document: Document, unit: Unit, emit: str, options: Options) -> ModuleState:
+    vendor, chip = targets.for_conversion(document, unit, emit, options)
+    own = {op.shape.symbol: op.shape for op in reversed(unit.members) if op.shape.symbol is not None}
+    return ModuleState(
+        unit.section.catalog,
+        vendor.name.lower(),
+        chip,
+        bool(unit.module and unit.module.name == "gpu.module"),
+        dict(own),
+    )
+
+
+def _members(unit: Unit, state: ModuleState, broken: set[Operation], guard: Guard) -> list[Member]:
+    members: list[Member] = []
+    for source in unit.members:
+        converted = [Member(source, None)]
+        if source not in broken:
+            with guard(source):
+                converted = [Member(op.origin, op) for op in convert(import_op(source), state)]
+        members += converted
+    return members
 
 
 def _enclosing(node: Node) -> Iterator[Operation]:

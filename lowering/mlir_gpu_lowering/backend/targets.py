@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
+from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.dialects.nvvm.targets import Chip
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.tree import Operation
@@ -13,12 +15,14 @@ from mlir_gpu_grammar.ir.attributes import DialectAttr, IntegerAttr, StringAttr
 
 from ..ir import LoweringError
 from ..units import Unit
-from .chips import NVIDIA, VENDORS, Vendor, vendor_of
+from .chips import AMD, NVIDIA, VENDORS, Vendor, vendor_of
+from .options import Options
 
 _IREE_TARGET = re.compile(r'(?:\barch|\btarget_arch) = "(sm_\w+|gfx[\w-]+)"(?:, features = "([^"]*)")?')
 _ALIAS = re.compile(r"target\((#[\w$.]+)\)")
 _CLUSTER_ATTRIBUTES = {"nvvm.cluster_dim", "nvvm.cluster_max_blocks", "nvvm.blocksareclusters"}
 _FIRST_WITH_OWN_FEATURES = 90
+_DIALECT_VENDORS = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD}
 
 
 class Named(NamedTuple):
@@ -39,14 +43,10 @@ def choose(
     emit: str, forced: str | None, in_ir: list[Named], fallback: str | None, vendor_used: Vendor | None
 ) -> Choice:
     """A `fallback` holds for a whole project, so one of the other vendor is passed over."""
-    named = [next((each for each in in_ir if each.chip == forced), Named(forced))] if forced else in_ir
-    vendor = next((each for each in VENDORS if each.emit == emit), None)
-    vendor = vendor or (vendor_of(named[0].chip) if named else vendor_used or vendor_of(fallback or "")) or NVIDIA
-    if not named and fallback and vendor_of(fallback) is vendor:
-        named = [Named(fallback)]
+    vendor, named = _preferred(emit, forced, in_ir, fallback, vendor_used)
     if not named:
         return Choice(vendor, vendor.ladder, (), named=False)
-    chip, features = next((each for each in named if vendor_of(each.chip) is vendor), named[0])
+    chip, features = named
     if (other := vendor_of(chip)) and other is not vendor:
         raise LoweringError(f"its target, {chip}, is an {other.name} chip: ask for {other.emit}, or set another target")
     if chip not in vendor.chips:
@@ -54,6 +54,34 @@ def choose(
             f"LLVM 22 does not know the chip '{chip}'; among those that it knows are {', '.join(vendor.ladder)}"
         )
     return Choice(vendor, (chip,), tuple(filter(None, features.split(","))), named=True)
+
+
+def _preferred(
+    emit: str, forced: str | None, in_ir: list[Named], fallback: str | None, vendor_used: Vendor | None
+) -> tuple[Vendor, Named | None]:
+    named = [next((each for each in in_ir if each.chip == forced), Named(forced))] if forced else in_ir
+    vendor = next((each for each in VENDORS if each.emit == emit), None)
+    vendor = vendor or (vendor_of(named[0].chip) if named else vendor_used or vendor_of(fallback or "")) or NVIDIA
+    if not named and fallback and vendor_of(fallback) is vendor:
+        named = [Named(fallback)]
+    return vendor, next((each for each in named if vendor_of(each.chip) is vendor), next(iter(named), None))
+
+
+def for_conversion(document: Document, unit: Unit, emit: str, options: Options) -> tuple[Vendor, str | None]:
+    """Whose ops the portable ones become, and the chip if one of that vendor's is named."""
+    vendor, named = _preferred(
+        emit, options.target, named_in_ir(document, unit), options.fallback_target, _vendor_of_ops(unit)
+    )
+    return vendor, named.chip if named and vendor_of(named.chip) is vendor else None
+
+
+def _vendor_of_ops(unit: Unit) -> Vendor | None:
+    for member in unit.members:
+        for op in chain([member], *(region.walk() for region in member.written_regions)):
+            for name in (op.name, *op.shape.attributes) if isinstance(op, Operation) else ():
+                if vendor := _DIALECT_VENDORS.get(dialect_of(name)):
+                    return vendor
+    return None
 
 
 def for_host(triple: str) -> Choice:

@@ -8,21 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import find_spec
+from itertools import count
 
 from mlir_gpu_grammar.catalog import Catalog, dialect_of
+from mlir_gpu_grammar.document.dominance import post_order
 from mlir_gpu_grammar.document.tree import Operation
-from mlir_gpu_grammar.hooks import import_all
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, element_of
 from mlir_gpu_grammar.syntax.cursor import Cursor
 from mlir_gpu_grammar.syntax.environment import Environment
+from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, Value, blame
 from .forms import new_form
-from .types import DIALECT_TYPES, llvm_type
+from .loading import load
+from .types import llvm_type, signature_of
 
 FINAL_DIALECTS = ("llvm.", "nvvm.", "rocdl.")
 Values = Sequence[Value]
@@ -39,12 +40,6 @@ def converts(*names: str) -> Callable[[Conversion], Conversion]:
     return register
 
 
-@cache
-def _load(dialect: str) -> None:
-    if dialect.isidentifier() and find_spec(name := f"{__package__}.dialects.{dialect}"):
-        import_all(name)
-
-
 @dataclass
 class ModuleState:
     """What the conversions of one module's functions share."""
@@ -52,6 +47,8 @@ class ModuleState:
     catalog: Catalog
     vendor: str  # "nvidia" or "amd"
     chip: str | None
+    on_device: bool = False  # whether it is a `gpu.module`, written or outlined
+    own: dict[str, OpForm] = field(default_factory=dict)  # the symbols that the file gives it
     symbols: dict[str, Op] = field(default_factory=dict)  # the declarations and globals that conversions added
 
 
@@ -59,6 +56,7 @@ class Converter:
     def __init__(self, module: ModuleState, root: Op) -> None:
         self.module = module
         self.catalog = module.catalog
+        self.on_device = module.on_device
         self.root = root  # the function or global in hand
         self.origin: Operation = root.origin  # new ops keep the source line of the op being converted
         self.block = Block()  # where new ops go
@@ -82,7 +80,7 @@ class Converter:
                 self.block.ops.append(op)
                 op.regions = [self.convert_region(region) for region in op.regions]
             else:
-                _load(dialect_of(op.name))
+                load(dialect_of(op.name))
                 if op.name not in _CONVERSIONS:
                     raise LoweringError("mlir-gpu has no lowering for this op")
                 made = _CONVERSIONS[op.name](self, op)
@@ -105,12 +103,17 @@ class Converter:
         """Appends a region's blocks to the function. With `entry`, the first one's ops go to the current block."""
         for block in region.blocks:
             self.retype(block.arguments)
-        for block in region.blocks:
+        edges, before = region.edges(), self._blocks
+        reached = post_order(region.blocks[0], edges)[::-1] if len(region.blocks) > 1 else []
+        parts: dict[Block, list[Block]] = {block: [] for block in region.blocks}
+        for block in dict.fromkeys([*reached, *region.blocks]):  # definitions before uses, yet laid out as written
+            self._blocks = parts[block]
             ops, block.ops = block.ops, []
             if not (entry and block is region.blocks[0]):
                 self.start(block)
             for op in ops:
                 self.convert(op)
+        self._blocks = before + [block for part in parts.values() for block in part]
 
     def inline(self, block: Block, arguments: Values = ()) -> Op:
         """Converts all of a block but its terminator, here, and returns that. A block can be inlined once."""
@@ -126,8 +129,6 @@ class Converter:
             value.type = self.llvm_type(value.source_type)
 
     def llvm_type(self, type_: Type) -> Type:
-        if (name := getattr(type_, "name", None)) and name not in DIALECT_TYPES:
-            _load(dialect_of(name))
         return llvm_type(type_)
 
     def replace(self, old: Value, new: Value) -> None:
@@ -224,11 +225,20 @@ class Converter:
 
     def add_symbol(self, name: str, kind: str, **attributes: a.Attribute) -> a.SymbolRefAttr:
         """An `llvm.func` declaration or an `llvm.mlir.global`, added to the module unless one of this name has been."""
-        if name not in self.module.symbols:
-            form = new_form(self.catalog, kind, {}, (), {"sym_name": a.string_attr(name), **attributes})
+        form = new_form(self.catalog, kind, {}, (), {"sym_name": a.string_attr(name), **attributes})
+        added = self.module.symbols.get(name)
+        if not (present := added.form if added else self.module.own.get(name)):
             self.module.symbols[name] = Op(form, [], self.origin)
             self.module.symbols[name].regions = [Region([])]
+        elif _identity(present) != _identity(form):
+            type_ = form.value("function_type") or form.value("global_type")
+            raise LoweringError(f"it needs @{name} as a '{type_}', but the module has something else of that name")
         return a.SymbolRefAttr((name,))
+
+    def unused_name(self, prefix: str) -> str:
+        """The prefix and the first number that makes a name that the module does not have."""
+        names = (f"{prefix}{number}" for number in count())
+        return next(name for name in names if name not in self.module.symbols and name not in self.module.own)
 
     def call(self, callee: str, arguments: Values, results: Sequence[Type] = ()) -> list[Value]:
         """Of a library function, which this declares."""
@@ -294,3 +304,10 @@ class Converter:
         self.jump(head, [self.op("llvm.add", counter, step), *following])
         self.start(after)
         return carried
+
+
+def _identity(symbol: OpForm) -> object:
+    """What must agree for one symbol to serve as another."""
+    if "function_type" in symbol.attributes:
+        return signature_of(symbol)
+    return symbol.name, *map(symbol.value, ("global_type", "addr_space", "value"))

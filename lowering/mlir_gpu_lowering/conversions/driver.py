@@ -11,15 +11,27 @@ from .rewriter import PATTERNS, Rewriter
 import_all(f"{__package__}.nvvm")
 
 
-def convert(root: Op, module: ModuleState) -> Op:
-    if not all(op.form.name.startswith(FINAL_DIALECTS) for op in (root, *root.walk())):
-        (root,) = Converter(module, root).run()
+def convert(root: Op, module: ModuleState) -> list[Op]:
+    """What a top-level op becomes, after the symbols that it is the first to need. If it fails, it adds none."""
+    known = len(module.symbols)
+    try:
+        final = all(op.form.name.startswith(FINAL_DIALECTS) for op in (root, *root.walk()))
+        produced = [root] if final else Converter(module, root).run()
+        for op in produced:
+            _apply_patterns(op)
+    except Exception:
+        for name in list(module.symbols)[known:]:
+            del module.symbols[name]
+        raise
+    return [*list(module.symbols.values())[known:], *produced]
+
+
+def _apply_patterns(root: Op) -> None:
     replaced: dict[Value, Value] = {}
     for region in root.regions:
         _convert_region(region, replaced)
     for op in root.walk() if replaced else ():
         op.operands = [replaced.get(operand, operand) for operand in op.operands]
-    return root
 
 
 def _convert_region(region: Region, replaced: dict[Value, Value]) -> None:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from mlir_gpu_grammar.catalog import Catalog
-from mlir_gpu_grammar.ir.attributes import Attribute
-from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.ir.attributes import Attribute, DenseArrayAttr
+from mlir_gpu_grammar.ir.types import I32, Type
+from mlir_gpu_grammar.syntax.cursor import Cursor
+from mlir_gpu_grammar.syntax.environment import Environment
 from mlir_gpu_grammar.syntax.form import OpForm, even_groups, groups_of
 
 from ..ir import LoweringError
@@ -28,5 +30,10 @@ def new_form(
     form.operand_types = [type_ for group in spec.operands for type_ in operands.get(group, ())]
     form.result_groups = even_groups(spec.results, len(results)) or {}
     form.result_types, form.attributes = list(results), dict(attributes)
+    for group, declared in spec.operands.items():
+        if declared.sizes and not operands.get(group):
+            form.attributes.setdefault(declared.sizes, DenseArrayAttr(I32, ()))
+    if name == "llvm.mlir.global":
+        form.attributes.setdefault("linkage", Cursor("#llvm.linkage<external>", Environment(catalog)).attribute())
     form.name_enums(catalog.enum)
     return form

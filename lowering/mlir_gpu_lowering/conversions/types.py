@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
+from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.ir import types as t
 from mlir_gpu_grammar.ir.attributes import DialectAttr, IntegerAttr
-from mlir_gpu_grammar.ir.llvm_types import POINTER, ArrayType, PointerType, StructType, is_llvm_float
+from mlir_gpu_grammar.ir.layouts import strides_of
+from mlir_gpu_grammar.ir.llvm_types import (
+    POINTER,
+    VOID,
+    ArrayType,
+    LLVMFunctionType,
+    PointerType,
+    StructType,
+    is_llvm_float,
+)
+from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import LoweringError
+from .loading import load
 
 # By the name of a dialect's type, such as "gpu.mma_matrix". Each dialect's conversions add their own.
 DIALECT_TYPES: dict[str, Callable[[t.DialectType], t.Type]] = {}
@@ -20,6 +32,8 @@ _ADDRESS_SPACES = {  # the same on both vendors' chips
 
 
 def llvm_type(type_: t.Type) -> t.Type:
+    if isinstance(type_, t.DialectType):
+        load(dialect_of(type_.name))
     match type_:
         case t.IndexType():
             return t.I64
@@ -57,3 +71,48 @@ def pointer_of(memref: t.MemRefType) -> PointerType:
         case DialectAttr(name) as space if space.value in _ADDRESS_SPACES.get(name, ()):
             return PointerType(_ADDRESS_SPACES[name][space.value])
     raise LoweringError(f"the memory space {memref.memory_space} is no LLVM address space")
+
+
+def fields_of(type_: t.Type, position: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], t.Type]]:
+    """The position and type of each scalar in a memref's descriptor."""
+    if isinstance(type_, StructType | ArrayType):
+        for at, part in enumerate(type_.fields if isinstance(type_, StructType) else [type_.element] * type_.size):
+            yield from fields_of(part, (*position, at))
+    else:
+        yield position, type_
+
+
+def uses_bare_pointers(function: OpForm) -> bool:
+    return "llvm.bareptr" in function.attributes
+
+
+def parameter_types(type_: t.Type, bare: bool = False) -> list[t.Type]:
+    """What a value of this type is passed as."""
+    if not isinstance(type_, t.MemRefType):
+        return [llvm_type(type_)]
+    return [_bare_pointer(type_)] if bare else [field for _, field in fields_of(llvm_type(type_))]
+
+
+def _bare_pointer(memref: t.MemRefType) -> PointerType:
+    layout = strides_of(memref) if memref.static else None
+    if layout is None or t.DYNAMIC in (layout.offset, *layout.strides):
+        raise LoweringError(f"'{memref}' cannot be passed as a bare pointer, since its shape or layout is not static")
+    return pointer_of(memref)
+
+
+def packed(types: Sequence[t.Type]) -> t.Type:
+    return StructType(tuple(types)) if len(types) > 1 else next(iter(types), VOID)
+
+
+def result_type(types: Sequence[t.Type], bare: bool = False) -> t.Type:
+    return packed([parameter_types(each, bare)[0] if bare else llvm_type(each) for each in types])
+
+
+def signature_of(function: OpForm, plain: bool = False) -> LLVMFunctionType:
+    """Of a function of any dialect. With `plain`, as a caller that knows only its type takes it to be."""
+    source = function.value("function_type")
+    if isinstance(source, LLVMFunctionType):
+        return source
+    bare, variadic = (not plain and each for each in (uses_bare_pointers(function), function.value("func.varargs")))
+    inputs = tuple(part for each in source.inputs for part in parameter_types(each, bare))
+    return LLVMFunctionType(result_type(source.results, bare), inputs, bool(variadic))

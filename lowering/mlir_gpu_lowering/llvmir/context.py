@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
-from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import Type
 
 from ..ir import LoweringError
+from ..listing import Member
 from ..units import Unit
 from .layout import DataLayout
 from .types import metadata_name, named_structs, spell
@@ -32,7 +32,7 @@ class ModuleContext:
         self.section = unit.section
         self.catalog = unit.section.catalog
         self.layout = DataLayout(layout)
-        self.symbols: dict[str, Operation] = {}  # those that the output defines or declares
+        self.symbols: dict[str, Member] = {}  # those that the output defines or declares
         self.address_spaces: dict[str, int] = {}  # of the same symbols
         self.definitions: set[str] = set()  # those of them that have been written with a body or a value
         self.unseen: set[str] = set()  # those that the op in hand refers to and the file does not show
@@ -47,7 +47,7 @@ class ModuleContext:
         self.structs: dict[str, StructType] = {}
         self._types_seen: set[Type] = set()
 
-    def symbol(self, name: str) -> Operation | None:
+    def symbol(self, name: str) -> Member | None:
         """None for one that a pass dump leaves out or that cannot be read, which is then declared as it is used."""
         if name not in self.symbols:
             self.unseen.add(name)

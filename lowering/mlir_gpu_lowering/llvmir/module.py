@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import ArrayAttr, StringAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
 from mlir_gpu_grammar.ir.llvm_types import POINTER, ArrayType, PointerType, StructType
@@ -63,32 +62,34 @@ class _ModuleWriter:
                 _reject_function_attributes(unit.module.shape)
                 self._assembly = _module_assembly(unit)
                 metadata.add_module_attributes(self._module)
-        stand_ins = {source: self._declare(source) if op or source.shape.sound else "" for source, op in members}
-        written: dict[Operation, Listing] = {}
+        stand_ins = {
+            member: self._declare(member) if member.op or member.source.shape.sound else "" for member in members
+        }
+        written: dict[Op | None, Listing] = {}
         # A symbol that cannot even be declared has had its problem reported.
-        ready = [op for source, op in members if op and (stand_ins[source] or source.name not in _SYMBOL_WRITERS)]
+        ready = [each.op for each in members if each.op and (stand_ins[each] or each.op.name not in _SYMBOL_WRITERS)]
         for op in _targets_first(ready):
             with self._guard(op.origin):
-                written[op.origin] = self._member(op)
+                written[op] = self._member(op)
         self._drop_addresses_in_gaps(ready, written)
         parts = {name: Listing() for name in _SYMBOL_WRITERS}
-        for source, _ in members:
-            listing = written.get(source) or _gap(source, stand_ins[source])
-            if source.name in parts and source.name != "llvm.func":
-                parts[source.name].extend(listing)
+        for member in members:
+            listing = written.get(member.op) or _gap(member, stand_ins[member])
+            if member.form.name in parts and member.form.name != "llvm.func":
+                parts[member.form.name].extend(listing)
             else:
                 parts["llvm.func"].add_paragraph(listing)
         for name, ops in self._function_lists.items():
             parts["llvm.mlir.global"].add(self._function_list(name, ops), ops[0].origin)
         return self._assemble(*parts.values())
 
-    def _declare(self, source: Operation) -> str:
-        module, name = self._module, source.shape.symbol
-        if source.name in _SYMBOL_WRITERS and name is not None and name not in module.symbols:
-            with self._guard(source):
-                declaration = symbols.stand_in(module, source)
-                module.symbols[name] = source
-                module.address_spaces[name] = symbols.address_space_of(module, source)
+    def _declare(self, member: Member) -> str:
+        module, name = self._module, member.symbol
+        if member.form.name in _SYMBOL_WRITERS and name is not None and name not in module.symbols:
+            with self._guard(member.source):
+                declaration = symbols.stand_in(module, member)
+                module.symbols[name] = member
+                module.address_spaces[name] = symbols.address_space_of(module, member)
                 return declaration
         return ""
 
@@ -123,19 +124,19 @@ class _ModuleWriter:
             self._module.definitions.discard(op.form.value("sym_name"))
             self._module.require_symbol(name)
 
-    def _drop_addresses_in_gaps(self, ops: list[Op], written: dict[Operation, Listing]) -> None:
+    def _drop_addresses_in_gaps(self, ops: list[Op], written: dict[Op | None, Listing]) -> None:
         """A gap has no blocks to take the address of, so what takes one becomes a gap in its turn."""
-        gaps = {name for name, source in self._module.symbols.items() if source not in written}
+        gaps = {name for name, member in self._module.symbols.items() if member.op not in written}
         while gaps:
             latest, gaps = gaps, set()
-            for op in [op for op in ops if op.origin in written]:
+            for op in [op for op in ops if op in written]:
                 addressed = {
                     each.form.value("block_addr")["function"].value
                     for each in op.walk()
                     if each.name == "llvm.blockaddress"
                 }
                 if missing := latest & {*addressed, *symbols.targets_of(op)}:
-                    del written[op.origin]
+                    del written[op]
                     gaps.add(op.form.value("sym_name"))
                     with self._guard(op.origin):
                         raise LoweringError(f"it needs the body of {identifier('@', min(missing))}, which is not shown")
@@ -192,9 +193,9 @@ def _targets_first(ops: list[Op]) -> list[Op]:
     return order
 
 
-def _gap(source: Operation, stand_in: str) -> Listing:
+def _gap(member: Member, stand_in: str) -> Listing:
     listing = Listing()
-    listing.add(f"; {gap_text(source)}\n{stand_in}".rstrip(), source)
+    listing.add(f"; {gap_text(member)}\n{stand_in}".rstrip(), member.source)
     return listing
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
 from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, PointerType
@@ -13,7 +12,7 @@ from mlir_gpu_grammar.ir.types import I8, Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import LoweringError, Op
-from ..listing import Listing
+from ..listing import Listing, Member
 from .attributes import alignment_attribute, calling_convention, listed_attributes, ordered, parameter_attributes, words
 from .body import BodyWriter
 from .context import ModuleContext
@@ -31,24 +30,25 @@ _TYPE_ATTRIBUTES = {
 }
 
 
-def address_space_of(module: ModuleContext, source: Operation) -> int:
-    if source.name == "llvm.func":
+def address_space_of(module: ModuleContext, member: Member) -> int:
+    form, source = member.form, member.source
+    if form.name == "llvm.func":
         return module.layout.program_space
-    if source.name == "llvm.mlir.alias":
+    if form.name == "llvm.mlir.alias":
         returned = [op.shape.operand_types for region in source.regions for b in region.blocks if (op := b.terminator)]
         return next((each.address_space for types in returned for each in types if isinstance(each, PointerType)), 0)
-    return source.shape.value("addr_space") or source.shape.value("address_space") or 0
+    return form.value("addr_space") or form.value("address_space") or 0
 
 
-def stand_in(module: ModuleContext, source: Operation) -> str:
+def stand_in(module: ModuleContext, member: Member) -> str:
     """A declaration for the gap that a symbol may leave, so that its users still show."""
-    form = source.shape
-    name, type_ = form.value("sym_name"), form.value(_TYPE_ATTRIBUTES[source.name])
+    form = member.form
+    name, type_ = form.value("sym_name"), form.value(_TYPE_ATTRIBUTES[form.name])
     check_symbol_type(type_)
-    if source.name == "llvm.func":
+    if form.name == "llvm.func":
         with suppress(LoweringError):  # the fault may lie in its convention or its parameters' attributes
             return f"declare {_signature(module, form, named=False)}{_program_space(module)}"
-    return declaration(module, name, type_, address_space_of(module, source), _thread_local(form))
+    return declaration(module, name, type_, address_space_of(module, member), _thread_local(form))
 
 
 def declaration(module: ModuleContext, name: str, type_: Type, space: int, thread_local: str = "") -> str:

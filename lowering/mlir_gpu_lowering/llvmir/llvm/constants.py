@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.llvm_types import POINTER, PointerType
 from mlir_gpu_grammar.ir.types import VectorType
 
 from ...ir import LoweringError, Op
+from ...listing import Member
 from ..builder import Builder, result_type, translates
 from ..layout import DataLayout
 from ..metadata import metadata_operand
@@ -46,7 +46,7 @@ def _address(builder: Builder, op: Op) -> Val:
     name, type_ = op.form.value("global_name"), result_type(op)
     if not (symbol := builder.module.symbol(name)):
         return Constant(type_, identifier("@", name))
-    form, size, alignment = symbol.shape, 0, symbol.shape.value("alignment")
+    form, size, alignment = symbol.form, 0, symbol.form.value("alignment")
     linkage, variable = form.value("linkage"), form.name == "llvm.mlir.global"
     if variable:
         with suppress(LoweringError):  # an opaque type has no size
@@ -65,12 +65,12 @@ def _address(builder: Builder, op: Op) -> Val:
     )
 
 
-def _extent(layout: DataLayout, variable: Operation) -> tuple[int, int]:
+def _extent(layout: DataLayout, variable: Member) -> tuple[int, int]:
     """Its size, and the alignment that it is sure to get."""
-    form = variable.shape
+    form = variable.form
     type_, linkage = form.value("global_type"), form.value("linkage")
     size = -(-layout.bits(type_) // 8)
-    defined = linkage != "external" or form.has("value") or bool(variable.regions[0].blocks)
+    defined = linkage != "external" or form.has("value") or bool((variable.op or variable.source).regions[0].blocks)
     if form.value("alignment") or not defined or linkage not in ("external", "internal", "private"):
         return size, form.value("alignment") or layout.alignment(type_)
     return size, max(layout.alignment(type_, preferred=True), 16 * (size > 16))

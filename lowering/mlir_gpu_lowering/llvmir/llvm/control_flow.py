@@ -72,7 +72,7 @@ def _block_address(builder: Builder, op: Op) -> Val:
     address = op.form.value("block_addr")
     name, tag = address["function"].value, address["tag"]["id"]
     function = builder.module.symbol(name)
-    for block in function.regions[0].blocks[1:] if function else ():
+    for block in function.source.regions[0].blocks[1:] if function else ():
         forms = [each.shape for each in block.operations if each.name == "llvm.blocktag" and each.shape.sound]
         if tag in map(_tag, forms):
             return Constant(result_type(op), f"blockaddress({identifier('@', name)}, {tagged_label(forms)})")

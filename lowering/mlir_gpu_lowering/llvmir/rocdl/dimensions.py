@@ -19,7 +19,7 @@ def _dimension(builder: Builder, op: Op) -> Val:
     family, _, axis = op.name.rpartition(".")
     name = _FUNCTIONS[family]
     own = builder.module.symbols.get(name)
-    if own and own.shape.value("function_type") is not _GETTER:
+    if own and own.form.value("function_type") is not _GETTER:
         raise LoweringError(f"it calls @{name}, which this module does not declare as a function from i32 to i64")
     builder.module.declare(f"@{name}", _GETTER)
     size = builder.define(I64, f"call {_widened_range(op)}i64 @{name}(i32 {'xyz'.index(axis)})")
