@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import chain, count
-
 from mlir_gpu_grammar.dialects.nvgpu.copies import is_shared
 from mlir_gpu_grammar.ir.attributes import IntegerAttr, TypeAttr
 from mlir_gpu_grammar.ir.llvm_types import ArrayType
@@ -11,9 +9,9 @@ from mlir_gpu_grammar.ir.types import I1, I32, I64, DialectType, MemRefType, Typ
 
 from ....ir import Op, Value
 from ...converter import Converter, converts
-from ...descriptors import Descriptor, describe_static
+from ...descriptors import Descriptor, describe_static, in_space
 from ...types import DIALECT_TYPES, llvm_type, pointer_of
-from .registers import SHARED, in_space, narrowed
+from .registers import SHARED, narrowed
 
 
 def _memref_of(group: Type) -> MemRefType:
@@ -37,9 +35,8 @@ def barrier_address(converter: Converter, op: Op) -> Value:
 def _create(converter: Converter, op: Op) -> Value:
     """The hardware has mbarriers in shared memory only, however they are addressed."""
     memref = _memref_of(op.results[0].source_type)
-    names = chain(["__mbarrier"], (f"__mbarrier_{number}" for number in count()))
     symbol = converter.add_symbol(
-        next(name for name in names if name not in converter.module.symbols),
+        converter.unused_name("__mbarrier_"),
         "llvm.mlir.global",
         global_type=TypeAttr(ArrayType(memref.shape[0], I64)),
         linkage=converter.attribute("#llvm.linkage<private>"),

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from mlir_gpu_grammar.ir.attributes import UNIT, IntegerAttr, TypeAttr
+from mlir_gpu_grammar.ir.attributes import UNIT, IntegerAttr
 from mlir_gpu_grammar.ir.llvm_types import POINTER
 from mlir_gpu_grammar.ir.types import I32, I64, DialectType, FloatType, IntegerType, element_of
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
-from ...descriptors import Descriptor, advance
+from ...descriptors import Descriptor, advance, in_space, stack_slot
 from ...types import DIALECT_TYPES
 from .barriers import barrier_address
-from .registers import CLUSTER, GLOBAL, SHARED, in_space, narrowed, nvvm_keyword
+from .registers import CLUSTER, GLOBAL, SHARED, narrowed, nvvm_keyword
 
 DIALECT_TYPES["nvgpu.device.async.token"] = lambda _: I32  # it only orders ops, so its value is never read
 DIALECT_TYPES["nvgpu.tensormap.descriptor"] = lambda _: POINTER
@@ -21,7 +21,16 @@ _MAX_TMA_RANK = 5
 _DRIVER_DATA_TYPES = {  # CUDA's `CUtensorMapDataType`
     **dict.fromkeys(("i8", "si8", "ui8", "f8E4M3FN", "f8E5M2"), 0),
     **dict.fromkeys(("i16", "si16", "ui16"), 1),
-    **{"ui32": 2, "i32": 3, "si32": 3, "ui64": 4, "i64": 5, "si64": 5, "f16": 6, "f32": 7, "f64": 8, "bf16": 9},
+    "ui32": 2,
+    "i32": 3,
+    "si32": 3,
+    "ui64": 4,
+    "i64": 5,
+    "si64": 5,
+    "f16": 6,
+    "f32": 7,
+    "f64": 8,
+    "bf16": 9,
 }
 _DRIVER_OPTIONS = {  # in the order of the runtime's parameters; the dialect numbers them as CUDA does
     "interleave": "nvgpu.TensorMapInterleaveKind",
@@ -111,7 +120,7 @@ def _create_map(converter: Converter, op: Op) -> list[Value]:
     element = element_of(tensor.source_type)
     if element.text not in _DRIVER_DATA_TYPES:
         raise LoweringError(f"CUDA has no tensor maps of '{element}'")
-    box = converter.op("llvm.alloca", converter.constant(I64, _MAX_TMA_RANK), type=POINTER, elem_type=TypeAttr(I64))
+    box = stack_slot(converter, I64, _MAX_TMA_RANK)
     for at, size in enumerate(op.named("boxDimensions")):
         slot = advance(converter, box, I64, converter.constant(I64, at))
         converter.create("llvm.store", {"value": [size], "addr": [slot]})

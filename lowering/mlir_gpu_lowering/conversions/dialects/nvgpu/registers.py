@@ -21,10 +21,6 @@ def narrowed(converter: Converter, indices: Sequence[Value]) -> list[Value]:
     return [converter.op("llvm.trunc", index, type=I32) for index in indices]
 
 
-def in_space(converter: Converter, pointer: Value, type_: PointerType) -> Value:
-    return pointer if pointer.type is type_ else converter.op("llvm.addrspacecast", pointer, type=type_)
-
-
 def bitcast(converter: Converter, value: Value, type_: Type) -> Value:
     return value if value.type is converter.llvm_type(type_) else converter.op("llvm.bitcast", value, type=type_)
 

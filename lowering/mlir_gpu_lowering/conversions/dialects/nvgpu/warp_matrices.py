@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mlir_gpu_grammar.ir.attributes import UNIT, IntegerAttr, string_attr
 from mlir_gpu_grammar.ir.llvm_types import StructType
-from mlir_gpu_grammar.ir.types import F16, F64, I32, IntegerType, VectorType, element_of
+from mlir_gpu_grammar.ir.types import F16, F64, I32, FloatType, IntegerType, VectorType, element_of
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
@@ -45,10 +45,12 @@ _FACTORS = {
 @converts("nvgpu.ldmatrix")
 def _ldmatrix(converter: Converter, op: Op) -> Value:
     tiles, type_ = op.form.value("numTiles"), op.results[0].source_type
-    assert isinstance(type_, VectorType)
+    assert isinstance(type_, VectorType) and isinstance(type_.element, IntegerType | FloatType)
     source = Descriptor(converter, op.operand("srcMemref"))
     if tiles not in (1, 2, 4):
         raise LoweringError(f"ldmatrix loads 1, 2 or 4 tiles, not {tiles}")
+    if 32 % type_.element.width:
+        raise LoweringError(f"elements of '{type_.element}' do not fill a register")
     if len(op.named("indices")) > source.type.rank:
         raise LoweringError(f"there are more indices than '{source.type}' has dimensions")
     loaded = converter.op(
