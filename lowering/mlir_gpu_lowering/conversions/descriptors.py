@@ -11,7 +11,7 @@ from mlir_gpu_grammar.dialects.llvm.directives import DYNAMIC_INDEX
 from mlir_gpu_grammar.ir.attributes import Attribute, DenseArrayAttr, IntegerAttr, StridedLayoutAttr, TypeAttr
 from mlir_gpu_grammar.ir.layouts import strides_of
 from mlir_gpu_grammar.ir.llvm_types import POINTER, PointerType
-from mlir_gpu_grammar.ir.types import DYNAMIC, I1, I32, INDEX, MemRefType, Type
+from mlir_gpu_grammar.ir.types import DYNAMIC, I1, I32, INDEX, MemRefType, Type, VectorType
 
 from ..ir import LoweringError, Value
 from .converter import Converter
@@ -48,12 +48,13 @@ def mixed(constants: Sequence[int], values: Sequence[Value]) -> list[Index]:
 
 
 def advance(converter: Converter, pointer: Value, element: Type, count: Index) -> Value:
-    """The pointer `count` elements further on."""
+    """The pointer `count` elements further on. A vector of counts gives a vector of pointers."""
     if count == 0:
         return pointer
     indices, type_ = DenseArrayAttr(I32, (DYNAMIC_INDEX,)), TypeAttr(converter.llvm_type(element))
     count = materialized(converter, count)
-    return converter.op("llvm.getelementptr", pointer, count, rawConstantIndices=indices, elem_type=type_)
+    result = count.type.with_element(pointer.type) if isinstance(count.type, VectorType) else pointer.type
+    return converter.op("llvm.getelementptr", pointer, count, type=result, rawConstantIndices=indices, elem_type=type_)
 
 
 def size_in_bytes(converter: Converter, element: Type, count: Index = 1) -> Value:

@@ -25,8 +25,9 @@ _FIRST_BUFFER_SPACE = 7  # AMD's buffer pointers cannot be made generic
 @converts("memref.copy")
 def _copy(converter: Converter, op: Op) -> None:
     element = type_of(op.operands[0]).element
-    if all(_is_contiguous(type_of(memref)) for memref in op.operands):
-        source, target = (Descriptor(converter, memref) for memref in op.operands)
+    sides = [_contiguous(memref) for memref in op.operands]
+    if all(sides):
+        source, target = (Descriptor(converter, memref) for memref in sides if memref)
         count = size_in_bytes(converter, element, times(converter, *source.sizes()))
         copy_bytes(converter, source.address(), target.address(), count)
         return
@@ -34,6 +35,14 @@ def _copy(converter: Converter, op: Op) -> None:
     with stack_scope(converter):
         memrefs = [_passed(converter, memref) for memref in op.operands]
         converter.call(_COPY, [size_in_bytes(converter, element), *memrefs])
+
+
+def _contiguous(memref: Value) -> Value | None:
+    """The memref under a type that shows it to be so, which a ranked cast may have hidden."""
+    if _is_contiguous(type_of(memref)):
+        return memref
+    cast = memref.definer
+    return _contiguous(cast.operands[0]) if cast and cast.name == "memref.cast" and type_of(memref).ranked else None
 
 
 def _is_contiguous(type_: MemRefType) -> bool:
@@ -59,7 +68,7 @@ def _passed(converter: Converter, memref: Value) -> Value:
 
 
 def _define_copy(converter: Converter) -> None:
-    if _COPY in converter.module.symbols:
+    if _COPY in converter.module.symbols or _COPY in converter.module.own:
         return
     parameters = (I64, POINTER, POINTER)
     type_, linkage = TypeAttr(LLVMFunctionType(VOID, parameters)), converter.attribute("#llvm.linkage<internal>")
