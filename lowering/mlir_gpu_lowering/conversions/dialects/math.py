@@ -12,7 +12,7 @@ from ..converter import Converter, Values, converts
 from ..descriptors import stack_slot
 from ..unrolling import by_element, several_by_row
 from .arith.elementwise import as_op, elementwise
-from .arith.libraries import call_or_op, float_cast, in_device_code, library_call, library_function
+from .arith.libraries import call_or_op, float_cast, library_call, library_function
 from .arith.small_floats import is_small
 
 _INTRINSICS = {
@@ -59,7 +59,7 @@ def _classify(converter: Converter, op: Op, type_: Type, value: Value) -> Value:
 @elementwise("math.clampf")
 def _clamp(converter: Converter, op: Op, type_: Type, value: Value, low: Value, high: Value) -> Value:
     has_median = converter.module.vendor == "amd" and not (converter.module.chip or "").startswith(_BEFORE_GFX9)
-    if has_median and in_device_code(op) and element_of(type_) in (F16, F32):
+    if has_median and converter.on_device and element_of(type_) in (F16, F32):
         return by_element(converter, type_, [value, low, high], partial(as_op, "rocdl.fmed3", converter, op))
     capped = as_op("llvm.intr.minimum", converter, op, type_, value, high)
     return as_op("llvm.intr.maximum", converter, op, type_, capped, low)
@@ -87,7 +87,7 @@ def _sincos(converter: Converter, op: Op) -> Values:
 def _float_power(converter: Converter, op: Op, type_: Type, base: Value, exponent: Value) -> Value:
     def power(element: Type, base: Value, exponent: Value) -> Value:
         assert isinstance(exponent.type, IntegerType)
-        if exponent.type.width < 32 and in_device_code(op):
+        if exponent.type.width < 32 and converter.on_device:
             exponent = converter.op("llvm.sext", exponent, type=I32)
         called = exponent.type is I32 and library_call(converter, op, element, base, exponent)
         return called or as_op("llvm.intr.powi", converter, op, element, base, exponent)
@@ -118,7 +118,7 @@ def _integer_power(converter: Converter, _op: Op, type_: Type, base: Value, expo
 
 @elementwise("math.absi")
 def _absolute(converter: Converter, op: Op, type_: Type, value: Value) -> Value:
-    if converter.module.vendor == "nvidia" and element_of(type_) is I32 and in_device_code(op):
+    if converter.module.vendor == "nvidia" and element_of(type_) is I32 and converter.on_device:
         return by_element(converter, type_, [value], lambda _, each: converter.call("__nv_abs", [each], [I32])[0])
     return converter.op("llvm.intr.abs", value, is_int_min_poison=FALSE)
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.types import FloatType, VectorType, element_of
 
-from ....ir import LoweringError, Op, Value
+from ....ir import Op, Value
 from ...converter import Converter, converts
 
 
@@ -11,9 +11,7 @@ from ...converter import Converter, converts
 def _constant(converter: Converter, op: Op) -> Value:
     type_, value = op.results[0].source_type, op.form.attributes["value"]
     element = converter.llvm_type(element_of(type_))
-    if isinstance(type_, VectorType):
-        if not isinstance(value, a.DenseElementsAttr):
-            raise LoweringError("a vector constant can be lowered only if it is written as 'dense<...>'")
+    if isinstance(type_, VectorType) and isinstance(value, a.DenseElementsAttr):
         numbers = value.value if isinstance(element, FloatType) else [a.wrapped(element, n) for n in value.value]
         value = a.dense_attr(VectorType(type_.shape or (1,), element, True, type_.scalable), numbers)
     elif isinstance(value, a.IntegerAttr):

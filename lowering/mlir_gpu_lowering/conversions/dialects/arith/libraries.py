@@ -32,14 +32,9 @@ _IRREGULAR = {"isnan": "isnand", "isinf": "isinfd", "isfinite": "isfinited", "is
 _APPROXIMATED = ("cos", "sin", "sincos", "tan", "exp", "log", "log2", "log10", "pow")  # libdevice's, for f32
 
 
-def in_device_code(op: Op) -> bool:
-    """Upstream's GPU passes see only this; any other function gets LLVM's intrinsics."""
-    return any(outer.name in ("gpu.module", "gpu.launch") for outer in op.origin.ancestors())
-
-
 def library_function(converter: Converter, op: Op, element: Type) -> tuple[str, Type] | None:
     """The one to call for this op, if any, and the float type that it works in."""
-    wanted = op.name in _LIBDEVICE and (op.name in _WITHOUT_INTRINSIC or in_device_code(op))
+    wanted = op.name in _LIBDEVICE and (op.name in _WITHOUT_INTRINSIC or converter.on_device)
     if not wanted or element not in (F16, BF16, F32, F64) or op.form.value("roundingmode"):
         return None
     if converter.module.vendor == "amd":

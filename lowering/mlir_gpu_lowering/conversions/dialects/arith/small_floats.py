@@ -74,6 +74,8 @@ def narrowed(converter: Converter, value: Value, type_: Type) -> Value:
     small = format_of(type_)
     if format_of(value.source_type).width < 32:
         value = converter.op("llvm.fpext", value, type=like(type_, F32))
+    elif format_of(value.source_type).explicit_one and small.mantissa_bits:
+        value = converter.op("llvm.fpext", value, type=like(type_, FloatType("f128")))
     elif format_of(value.source_type).width > 32 and not small.mantissa_bits:
         value = converter.op("llvm.fptrunc", value, type=like(type_, F32))
     wide = format_of(value.source_type)
