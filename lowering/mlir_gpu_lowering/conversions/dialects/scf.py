@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 
 from mlir_gpu_grammar.dialects.branches import case_values
 from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, DialectAttr
-from mlir_gpu_grammar.ir.types import DYNAMIC, I32, I64, INDEX
+from mlir_gpu_grammar.ir.types import I32, I64
 
 from ...ir import Block, LoweringError, Op, Region, Value
 from ..converter import Converter, Values, converts
+from ..descriptors import materialized, mixed
 from ..forms import new_form
 
 
@@ -82,9 +83,8 @@ def _forall(converter: Converter, op: Op) -> None:
         raise LoweringError("its shared outputs must be bufferized first")
 
     def bounds(name: str) -> list[Value]:
-        dynamic = iter(op.named(f"dynamic{name}"))
-        numbers = op.form.value(f"static{name}")
-        return [next(dynamic) if number == DYNAMIC else converter.constant(INDEX, number) for number in numbers]
+        indices = mixed(op.form.value(f"static{name}"), op.named(f"dynamic{name}"))
+        return [materialized(converter, index) for index in indices]
 
     ranges = list(zip(bounds("LowerBound"), bounds("UpperBound"), bounds("Step"), strict=True))
     _nest(converter, op, ranges, (), lambda counters, _: _yielded(converter, op.regions[0], counters))
@@ -139,5 +139,6 @@ def _execute_region(converter: Converter, op: Op) -> Values:
     for block in op.regions[0].blocks:
         if (terminator := block.ops[-1]).name == "scf.yield":
             terminator.form, terminator.successors = jump, [join]
-    converter.convert_blocks(op.regions[0], converter.block)
-    return converter.start(join).arguments
+    converter.convert_blocks(Region([*op.regions[0].blocks, join]), converter.block)
+    converter.block = join
+    return join.arguments
