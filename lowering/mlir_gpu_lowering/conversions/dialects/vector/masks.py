@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import lt
 
 from mlir_gpu_grammar.ir.attributes import DenseElementsAttr, IntegerAttr
@@ -11,17 +11,11 @@ from mlir_gpu_grammar.ir.types import I64, VectorType
 from ....ir import Op, Value
 from ...converter import Converter, Values, converts
 from ...unrolling import by_row, row_type
-from . import reductions, transfers
+from . import transfers
 from .combining import select
 from .elements import constant_vector
 from .lanes import Index, from_rows, indices, splat, vector_type
-
-_MASKED_ARITHMETIC: dict[str, Callable[[Converter, Op, Value], Value]] = {
-    "vector.reduction": reductions.reduction,
-    "vector.multi_reduction": reductions.multi_reduction,
-    "vector.contract": reductions.contract,
-    "vector.outerproduct": reductions.outer_product,
-}
+from .reductions import MASKABLE
 
 
 def _known_mask(converter: Converter, type_: VectorType, sizes: Sequence[int]) -> Value:
@@ -70,6 +64,6 @@ def _mask(converter: Converter, op: Op) -> Value | Values | None:
         return masked.results
     converter.retype(masked.results)
     converter.origin = masked.origin
-    if masked.name in _MASKED_ARITHMETIC:
-        return _MASKED_ARITHMETIC[masked.name](converter, masked, mask)
+    if masked.name in MASKABLE:
+        return MASKABLE[masked.name](converter, masked, mask)
     return transfers.masked(converter, masked, mask, passthru)

@@ -44,7 +44,7 @@ def _print(converter: Converter, op: Op) -> None:
 
 def _print_string(converter: Converter, text: str) -> None:
     symbol = converter.add_symbol(
-        f"vector_print_str.{len(converter.module.symbols)}",
+        converter.unused_name("vector_print_str_"),
         "llvm.mlir.global",
         global_type=a.TypeAttr(ArrayType(len(to_bytes(text)), t.IntegerType(8))),
         constant=a.UNIT,

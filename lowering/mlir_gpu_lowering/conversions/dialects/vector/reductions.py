@@ -12,6 +12,18 @@ from ...unrolling import by_row
 from .combining import Combiner, select
 from .lanes import Index, Shuffler, check_size, from_rows, from_scalars, indices, splat, vector_type
 
+MaskedConversion = Callable[[Converter, Op, Value | None], Value]
+MASKABLE: dict[str, MaskedConversion] = {}
+
+
+def _maskable(name: str) -> Callable[[MaskedConversion], MaskedConversion]:
+    def register(function: MaskedConversion) -> MaskedConversion:
+        MASKABLE[name] = function
+        converts(name)(lambda converter, op: function(converter, op, None))
+        return function
+
+    return register
+
 
 class _Iteration:
     """A space of points, of which the result has the `kept` dimensions. The others are reduced."""
@@ -56,15 +68,15 @@ def _reduce_runs(
     return from_scalars(converter, type_, element) if isinstance(type_, VectorType) else element(())
 
 
-@converts("vector.reduction")
-def reduction(converter: Converter, op: Op, mask: Value | None = None) -> Value:
+@_maskable("vector.reduction")
+def _reduction(converter: Converter, op: Op, mask: Value | None) -> Value:
     source = op.operand("vector")
     check_size(vector_type(source).shape)
     return Combiner(converter, op).reduce(source, next(iter(op.named("acc")), None), mask)
 
 
-@converts("vector.multi_reduction")
-def multi_reduction(converter: Converter, op: Op, mask: Value | None = None) -> Value:
+@_maskable("vector.multi_reduction")
+def _multi_reduction(converter: Converter, op: Op, mask: Value | None) -> Value:
     source, accumulator = op.operands
     shape = vector_type(source).shape
     kept = [at for at in range(len(shape)) if at not in op.form.value("reduction_dims")]
@@ -95,8 +107,8 @@ def _promoted(converter: Converter, factor: Value, element: Type) -> Value:
     return converter.op("arith.extf" if floating else "arith.extsi", factor, type=type_.with_element(element))
 
 
-@converts("vector.contract")
-def contract(converter: Converter, op: Op, mask: Value | None = None) -> Value:
+@_maskable("vector.contract")
+def _contract(converter: Converter, op: Op, mask: Value | None) -> Value:
     accumulator, type_ = op.operand("acc"), op.results[0].source_type
     if accumulator.source_type is not type_:
         raise LoweringError("its accumulator and its result differ in type")
@@ -111,15 +123,16 @@ def contract(converter: Converter, op: Op, mask: Value | None = None) -> Value:
         rows = (shuffler.row([(factor, _picked(point, map_)) for point in run]) for factor, map_ in factors)
         return combiner.multiply(*rows)
 
-    if mask or not kept:
+    matrix_product = set(kept) == set(range(len(sizes) - 1)) and set(maps[0]) != set(maps[1])
+    if mask or not matrix_product:
         return _reduce_runs(converter, op, space, products, accumulator, mask)
     # A matrix product takes in its accumulator last, as MLIR's does, so that floats round alike.
     sums = converter.viewed_as(_reduce_runs(converter, op, space, products, None, None), type_)
     return by_row(converter, type_, [sums, accumulator], lambda _, *rows: combiner.combine(*rows))
 
 
-@converts("vector.outerproduct")
-def outer_product(converter: Converter, op: Op, mask: Value | None = None) -> Value:
+@_maskable("vector.outerproduct")
+def _outer_product(converter: Converter, op: Op, mask: Value | None) -> Value:
     left, right, *accumulator = op.operands
     type_, combiner, shuffler = vector_type(op.results[0]), Combiner(converter, op), Shuffler(converter)
 
