@@ -12,26 +12,41 @@ from .ir import Block, LoweringError, Op, Region, Value
 
 def import_op(source: tree.Operation) -> Op:
     """`source` has no errors."""
-    return _Importer().run(source)
+    importer = _Importer()
+    root = importer.op(source, {})
+    importer.link(captures=False)
+    return root
+
+
+def import_body(source: tree.Operation) -> tuple[Region, set[Value]]:
+    """Its only region, and the values in it that come from outside."""
+    importer = _Importer()
+    body = importer.region(source.regions[0])
+    return body, importer.link(captures=True)
 
 
 class _Importer:
     def __init__(self) -> None:
-        self._values: dict[tree.Value, Sequence[Value]] = {}
+        self._values: dict[tree.Value | None, Sequence[Value]] = {}
         self._ops: list[Op] = []
 
-    def run(self, source: tree.Operation) -> Op:
-        root = self._op(source, {})
-        for op in self._ops:  # afterwards, since a use may come before its definition
+    def link(self, captures: bool) -> set[Value]:
+        """Fills in the operands. It comes last, since a use may come before its definition."""
+        captured: dict[tuple[tree.Value | None, int], Value] = {}
+        for op in self._ops:
             origin = op.origin
             for use in origin.shape.uses:
-                values = self._values.get(origin.region.resolve(origin.names[use.slot]))  # type: ignore[arg-type]
-                if values is None:
+                definition = origin.region.resolve(origin.names[use.slot])
+                if values := self._values.get(definition):
+                    op.operands.append(values[use.result])
+                elif captures:
+                    outer = Value(op.form.operand_types[len(op.operands)])
+                    op.operands.append(captured.setdefault((definition, use.result), outer))
+                else:
                     raise LoweringError("it uses a value from outside a function", origin)
-                op.operands.append(values[use.result])
-        return root
+        return set(captured.values())
 
-    def _op(self, source: tree.Operation, blocks: dict[str, Block]) -> Op:
+    def op(self, source: tree.Operation, blocks: dict[str, Block]) -> Op:
         shape = source.shape
         if shape.opaque:
             raise LoweringError(
@@ -48,17 +63,17 @@ class _Importer:
         if shape.successors:
             op.successors = [blocks[successor.label] for successor in shape.successors]
         if source.regions:
-            op.regions = [self._region(region) for region in source.regions]
+            op.regions = [self.region(region) for region in source.regions]
         return op
 
-    def _region(self, source: tree.Region) -> Region:
+    def region(self, source: tree.Region) -> Region:
         pairs = [(block, Block(block.argument_types, block)) for block in source.blocks]
         labels = {old.shape.label.label: new for old, new in pairs if old.shape}
         for old, new in pairs:
             self._values.update(
                 (argument, [value]) for argument, value in zip(old.arguments, new.arguments, strict=True)
             )
-            new.ops = [self._op(op, labels) for op in old.operations]
+            new.ops = [self.op(op, labels) for op in old.operations]
             if source.owner and (terminator := old.implied_terminator):
                 yielded = list(new.ops[-1].results) if terminator.operand_types else []
                 new.ops.append(Op(terminator, yielded, source.owner))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlir_gpu_grammar.ir.attributes import string_attr
 from mlir_gpu_grammar.printing.lines import INDENT, Line, LinePrinter, NamedBlock, NamedOp
 from mlir_gpu_grammar.syntax.form import OpForm
 
+from .conversions.forms import new_form
 from .ir import Block, Op, Region, Value
 from .listing import Guard, Listing, Member, gap_text
 from .units import Unit
@@ -19,9 +21,11 @@ def write_mlir(unit: Unit, members: Sequence[Member], guard: Guard) -> Listing:
         if unit.module and not unit.module.shape.opaque
         else OpForm("builtin.module", catalog.op("builtin.module"))
     )
+    if unit.outlined_as is not None:
+        form = new_form(catalog, "gpu.module", {}, (), {"sym_name": string_attr(unit.outlined_as)})
     assert form.spec
     printer, listing = LinePrinter(catalog), Listing()
-    *head, tail = printer.op(NamedOp(form, unit.module, regions=[[NamedBlock("", (), ())]]))
+    *head, tail = printer.op(NamedOp(form, unit.anchor, regions=[[NamedBlock("", (), ())]]))
     for line in head:
         listing.add(*line)
     for member in members:

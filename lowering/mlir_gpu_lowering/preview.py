@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,13 +15,15 @@ from mlir_gpu_grammar.verify.nodes import Finding
 
 from .backend import targets
 from .backend.options import ASSEMBLIES, NO_OPTIONS, Options
-from .conversions.converter import ModuleState
+from .conversions.converter import FINAL_DIALECTS, ModuleState
 from .conversions.driver import convert
+from .host_code import host_members, outlined_units
 from .importer import import_op
 from .ir import LoweringError
 from .listing import Guard, Member
 from .llvmir.module import write_llvm
 from .mlir_text import write_mlir
+from .outlining import outline
 from .units import Unit, units_of
 
 if TYPE_CHECKING:
@@ -66,18 +68,24 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
     for section in [document.section_at(position)] if position else document.sections:
         errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
         broken = {op for finding in errors for op in _enclosing(finding.node)}
-        units = _device_units(units_of(section)) if emit in ASSEMBLIES else units_of(section)
+        units = [each for unit in units_of(section) for each in (unit, *outlined_units(unit))]
+        host = {member: note for unit in units for member, note in host_members(unit).items()}
+        units = [unit for unit in units if not _only_serves_host(unit, host)] or units
+        if emit in ASSEMBLIES:
+            units = _device_units(units)
         if position:
             units = [_unit_at(document, position, units)]
-        findings += errors
+        findings += [*errors, *host.values()]
         for unit in units:
             guard, name = _guard(findings.append), _name(document, unit)
             write = write_mlir if emit == "mlir" else write_llvm
-            listing = write(unit, _members(unit, _state(document, unit, emit, options), broken, guard), guard)
+            sources = [source for source in unit.members if unit.on_device or source not in host]
+            members = _members(unit, sources, _state(document, unit, emit, options), broken, guard)
+            listing = write(unit, members, guard)
             if emit in ASSEMBLIES or (emit == "llvm" and options.level is not None):
                 from .backend.job import Job  # a plain preview does not pay for loading the back end
 
-                result.jobs.append((name, Job(document, unit, listing, emit, options)))
+                result.jobs.append((name, Job(document, unit, members, listing, emit, options)))
             else:
                 lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
                 text = "\n".join([*listing.lines, ""])
@@ -86,12 +94,18 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
     return result
 
 
+def _only_serves_host(unit: Unit, host: Container[Operation]) -> bool:
+    """Whether leaving out its host code leaves it nothing but declarations and data."""
+    rest = [member for member in unit.members if unit.on_device or member not in host]
+    return rest != unit.members and not any(op.has_trait("Function") and op.written_regions for op in rest)
+
+
 def _device_units(units: list[Unit]) -> list[Unit]:
-    """What lies around a `gpu.module`, or around one of IREE's executables, is host code."""
-    inner = (op for unit in units if unit.module for op in _enclosing(unit.module))
-    devices = [op for op in inner if op.name in ("gpu.module", "hal.executable.variant")]
+    """What lies around a `gpu.module`, a `gpu.launch` or one of IREE's executables is host code."""
+    inner = (op for unit in units if unit.anchor for op in _enclosing(unit.anchor))
+    devices = [op for op in inner if op.name in ("gpu.module", "gpu.launch", "hal.executable.variant")]
     hosts = {host for device in devices for host in (None, *device.ancestors())}
-    return [unit for unit in units if unit.module not in hosts]
+    return [unit for unit in units if unit.on_device or unit.module not in hosts]
 
 
 def _guard(report: Callable[[Finding], None]) -> Guard:
@@ -113,21 +127,21 @@ def _state(document: Document, unit: Unit, emit: str, options: Options) -> Modul
     vendor, chip = targets.for_conversion(document, unit, emit, options)
     own = {op.shape.symbol: op.shape for op in reversed(unit.members) if op.shape.symbol is not None}
     return ModuleState(
-        unit.section.catalog,
-        vendor.name.lower(),
-        chip,
-        bool(unit.module and unit.module.name == "gpu.module"),
-        dict(own),
+        unit.section.catalog, vendor.name.lower(), chip, document.line_of, emit in ASSEMBLIES, unit.on_device, dict(own)
     )
 
 
-def _members(unit: Unit, state: ModuleState, broken: set[Operation], guard: Guard) -> list[Member]:
+def _members(
+    unit: Unit, sources: list[Operation], state: ModuleState, broken: set[Operation], guard: Guard
+) -> list[Member]:
     members: list[Member] = []
-    for source in unit.members:
+    for source in sources:
         converted = [Member(source, None)]
         if source not in broken:
             with guard(source):
-                converted = [Member(op.origin, op) for op in convert(import_op(source), state)]
+                root = outline(source) if source is unit.anchor else import_op(source)
+                final = all(shape.name.startswith(FINAL_DIALECTS) for shape in unit.shapes[source])
+                converted = [Member(op.origin, op) for op in convert(root, state, final)]
         members += converted
     return members
 
@@ -140,11 +154,16 @@ def _enclosing(node: Node) -> Iterator[Operation]:
 def _unit_at(document: Document, position: Position, units: list[Unit]) -> Unit:
     statement = document.statement_at(position)
     around = list(_enclosing(statement.node)) if statement.node else []
-    return next((unit for op in around for unit in units if unit.module is op), units[0])
+    launched = [unit for unit in units if unit.outlined_as is not None]
+    for op in around:  # from a host function, to the first kernel that it launches
+        held = (unit for unit in launched if op.has_trait("Function") and op in unit.members[0].ancestors())
+        if found := next((unit for unit in units if unit.anchor is op), None) or next(held, None):
+            return found
+    return units[0]
 
 
 def _name(document: Document, unit: Unit) -> str:
-    if unit.module and unit.module.shape.symbol is not None:
-        return SymbolRefAttr((unit.module.shape.symbol,)).text
+    if (name := unit.module.shape.symbol if unit.module else unit.outlined_as) is not None:
+        return SymbolRefAttr((name,)).text
     start = unit.module.head if unit.module else unit.section.head
     return f"module at line {max(0, document.buffer.line_of(start.order)) + 1}"

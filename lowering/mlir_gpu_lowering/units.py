@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Operation, Region
 from mlir_gpu_grammar.ir.attributes import Attribute
+from mlir_gpu_grammar.syntax.shape import Shape
 
 _MODULES = ("builtin.module", "gpu.module")
 
@@ -16,27 +18,48 @@ _MODULES = ("builtin.module", "gpu.module")
 class Unit:
     section: Section
     module: Operation | None  # None for the ops that stand outside any module
+    body: Region
     members: list[Operation] = field(default_factory=list)
+    outlined_as: str | None = None  # the name of a module made for the `gpu.launch` that is its first member
+
+    @property
+    def on_device(self) -> bool:
+        return self.outlined_as is not None or bool(self.module and self.module.name == "gpu.module")
+
+    @property
+    def anchor(self) -> Operation | None:
+        """The op of the file that holds its code."""
+        return self.module if self.outlined_as is None else self.members[0]
+
+    @cached_property
+    def shapes(self) -> dict[Operation, set[Shape]]:
+        """Those of each member and of the ops inside it. They are far fewer than the ops."""
+        return {member: {op.shape for op in operations_in(member)} for member in self.members}
 
     @property
     def attributes(self) -> Mapping[str, Attribute]:
         return self.module.shape.attributes if self.module else {}
 
 
+def operations_in(op: Operation) -> list[Operation]:
+    """It and those inside it, in the order of the text."""
+    return [op, *[each for region in op.written_regions for each in region.walk() if isinstance(each, Operation)]]
+
+
 def units_of(section: Section) -> list[Unit]:
     """A module that only wraps other modules is left out."""
-    units = list(_units(Unit(section, None), section.body))
+    units = list(_units(Unit(section, None, section.body)))
     return [unit for unit in units if unit.members] or units[-1:]
 
 
-def _units(unit: Unit, region: Region) -> Iterator[Unit]:
+def _units(unit: Unit) -> Iterator[Unit]:
     yield unit
-    for op in region.items:
+    for op in unit.body.items:
         if isinstance(op, Operation):
             inner = list(_modules_in(op))
             unit.members += [op] * (not inner)
             for module in inner:
-                yield from _units(Unit(unit.section, module), next(iter(module.written_regions), _empty(module)))
+                yield from _units(Unit(unit.section, module, next(iter(module.written_regions), _empty(module))))
 
 
 def _modules_in(op: Operation) -> Iterator[Operation]:

@@ -12,7 +12,7 @@ from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Severity
 
 from ..ir import LoweringError
-from ..listing import Listing
+from ..listing import Listing, Member
 from ..llvmir.data_layouts import triple_of
 from ..units import Unit
 from . import targets
@@ -34,7 +34,9 @@ class _Place(NamedTuple):
 
 
 class Job:
-    def __init__(self, document: Document, unit: Unit, listing: Listing, emit: str, options: Options) -> None:
+    def __init__(
+        self, document: Document, unit: Unit, members: list[Member], listing: Listing, emit: str, options: Options
+    ) -> None:
         self._assembly = emit != "llvm"
         self._level = _DEFAULT_LEVEL if options.level is None else options.level
         self._comment = NVIDIA.comment if emit == NVIDIA.emit else ";"
@@ -54,9 +56,9 @@ class Job:
             self._choice = error
             return
         if choice.vendor is NVIDIA:
-            choice = choice._replace(
-                chips=targets.having(choice.chips, [op for op in places if isinstance(op, Operation)])
-            )
+            forms = {op.shape for op in places if isinstance(op, Operation)}
+            forms_made = {op.form for _, top in members if top and top.origin in places for op in (top, *top.walk())}
+            choice = choice._replace(chips=targets.having(choice.chips, {*forms, *forms_made}))
         self._choice = choice
         self._lines = retargeted(unit, listing, choice) if choice.vendor.kernel_convention else listing.lines
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import dialect_of
@@ -12,6 +11,7 @@ from mlir_gpu_grammar.dialects.nvvm.targets import Chip
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import DialectAttr, IntegerAttr, StringAttr
+from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import LoweringError
 from ..units import Unit
@@ -76,11 +76,11 @@ def for_conversion(document: Document, unit: Unit, emit: str, options: Options) 
 
 
 def _vendor_of_ops(unit: Unit) -> Vendor | None:
-    for member in unit.members:
-        for op in chain([member], *(region.walk() for region in member.written_regions)):
-            for name in (op.name, *op.shape.attributes) if isinstance(op, Operation) else ():
-                if vendor := _DIALECT_VENDORS.get(dialect_of(name)):
-                    return vendor
+    """That of the first function with ops or attributes of just one vendor's."""
+    for shapes in unit.shapes.values():
+        names = {name for shape in shapes for name in (shape.name, *shape.attributes)}
+        if len(vendors := {_DIALECT_VENDORS.get(dialect_of(name)) for name in names} - {None}) == 1:
+            return vendors.pop()
     return None
 
 
@@ -89,16 +89,16 @@ def for_host(triple: str) -> Choice:
     return Choice(Vendor(triple, "", triple, "", "", "", "", frozenset(), ()), ("",), (), named=True)
 
 
-def having(chips: tuple[str, ...], ops: list[Operation]) -> tuple[str, ...]:
+def having(chips: tuple[str, ...], forms: set[OpForm]) -> tuple[str, ...]:
     """The NVIDIA chips that the catalog allows for all the ops, or all of them if it allows none."""
-    needs = {op.shape.spec.chips for op in ops if op.shape.spec and op.shape.spec.chips}
-    needs |= {"SM<90>" for op in ops if _CLUSTER_ATTRIBUTES & op.shape.attributes.keys()}  # or LLVM drops them
+    needs = {form.spec.chips for form in forms if form.spec and form.spec.chips}
+    needs |= {"SM<90>" for form in forms if _CLUSTER_ATTRIBUTES & form.attributes.keys()}  # or LLVM drops them
     return tuple(name for name in chips if (chip := Chip.named(name)) and all(map(chip.meets, needs))) or chips
 
 
 def named_in_ir(document: Document, unit: Unit) -> list[Named]:
     """Those of the nearest op that names any: the module, what holds it, and then its functions."""
-    around = (unit.module, *unit.module.ancestors()) if unit.module else ()
+    around = (unit.anchor, *unit.anchor.ancestors()) if unit.anchor else ()
     return next(filter(None, (list(_named_by(document, op)) for op in (*around, *unit.members))), [])
 
 

@@ -16,12 +16,10 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, element_of
-from mlir_gpu_grammar.syntax.cursor import Cursor
-from mlir_gpu_grammar.syntax.environment import Environment
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, Value, blame
-from .forms import new_form
+from .forms import attribute_from, new_form
 from .loading import load
 from .types import llvm_type, signature_of
 
@@ -47,6 +45,8 @@ class ModuleState:
     catalog: Catalog
     vendor: str  # "nvidia" or "amd"
     chip: str | None
+    line_of: Callable[[Operation], int]  # counted from 0
+    for_assembly: bool = False  # whether the IR goes on to a back end
     on_device: bool = False  # whether it is a `gpu.module`, written or outlined
     own: dict[str, OpForm] = field(default_factory=dict)  # the symbols that the file gives it
     symbols: dict[str, Op] = field(default_factory=dict)  # the declarations and globals that conversions added
@@ -113,7 +113,8 @@ class Converter:
                 self.start(block)
             for op in ops:
                 self.convert(op)
-        self._blocks = before + [block for part in parts.values() for block in part]
+        self._blocks = before
+        before += (block for part in parts.values() for block in part)
 
     def inline(self, block: Block, arguments: Values = ()) -> Op:
         """Converts all of a block but its terminator, here, and returns that. A block can be inlined once."""
@@ -183,7 +184,7 @@ class Converter:
 
     def attribute(self, text: str) -> a.Attribute:
         """From its MLIR spelling, such as `#llvm.linkage<internal>`. Never for text that came from the user."""
-        return Cursor(text, Environment(self.catalog)).attribute()
+        return attribute_from(self.catalog, text)
 
     def enum(self, name: str, keyword: str) -> a.IntegerAttr:
         """For an enum that is stored as an i64, such as `llvm.ICmpPredicate`."""

@@ -5,17 +5,22 @@ from __future__ import annotations
 from mlir_gpu_grammar.hooks import import_all
 
 from ..ir import Op, Region, Value, blame
-from .converter import FINAL_DIALECTS, Converter, ModuleState
+from .converter import Converter, ModuleState
+from .placeholders import remove_placeholders
 from .rewriter import PATTERNS, Rewriter
 
 import_all(f"{__package__}.nvvm")
 
 
-def convert(root: Op, module: ModuleState) -> list[Op]:
-    """What a top-level op becomes, after the symbols that it is the first to need. If it fails, it adds none."""
+def convert(root: Op, module: ModuleState, final: bool) -> list[Op]:
+    """What a top-level op becomes, after the symbols that it is the first to need. If it fails, it adds none.
+
+    A `final` op holds nothing of a source dialect.
+    """
     known = len(module.symbols)
     try:
-        final = all(op.form.name.startswith(FINAL_DIALECTS) for op in (root, *root.walk()))
+        if not final:
+            remove_placeholders(root)
         produced = [root] if final else Converter(module, root).run()
         for op in produced:
             _apply_patterns(op)

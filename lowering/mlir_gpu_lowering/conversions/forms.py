@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from mlir_gpu_grammar.catalog import Catalog
 from mlir_gpu_grammar.ir.attributes import Attribute, DenseArrayAttr
@@ -34,6 +35,11 @@ def new_form(
         if declared.sizes and not operands.get(group):
             form.attributes.setdefault(declared.sizes, DenseArrayAttr(I32, ()))
     if name == "llvm.mlir.global":
-        form.attributes.setdefault("linkage", Cursor("#llvm.linkage<external>", Environment(catalog)).attribute())
+        form.attributes.setdefault("linkage", attribute_from(catalog, "#llvm.linkage<external>"))
     form.name_enums(catalog.enum)
     return form
+
+
+@cache
+def attribute_from(catalog: Catalog, text: str) -> Attribute:
+    return Cursor(text, Environment(catalog)).attribute()

@@ -41,6 +41,8 @@ def llvm_type(type_: t.Type) -> t.Type:
             return t.IntegerType(width)
         case t.FloatType() if not is_llvm_float(type_) and type_.width <= 8:
             return t.IntegerType(type_.width)
+        case t.FloatType() if not is_llvm_float(type_):
+            raise LoweringError(f"LLVM IR has no type for '{type_}'")
         case t.ComplexType(element):
             return StructType((llvm_type(element),) * 2)
         case t.FunctionType():

@@ -33,6 +33,8 @@ def _function(converter: Converter, op: Op) -> None:
     if "llvm.emit_c_interface" in attributes and not uses_bare_pointers(op.form):
         if function.form.value("function_type").variadic:
             raise LoweringError("a variadic function cannot have a C interface")
+        if (wrapper := _c_name(op.form)) in converter.module.own:
+            raise LoweringError(f"its C interface is named @{wrapper}, which the module already has")
         if function.regions[0].blocks:
             _wrap_for_c(converter, op.form, attributes)
         else:
@@ -58,6 +60,10 @@ def _carried_over(converter: Converter, form: OpForm) -> dict[str, a.Attribute]:
     return written
 
 
+def _c_name(form: OpForm) -> str:
+    return f"_mlir_ciface_{form.value('sym_name')}"
+
+
 def _c_interface(form: OpForm) -> tuple[LLVMFunctionType, dict[str, a.Attribute | None]]:
     """Memrefs go by pointer, and a result that is a struct is stored through a first parameter."""
     source, result = form.value("function_type"), signature_of(form).result
@@ -67,7 +73,7 @@ def _c_interface(form: OpForm) -> tuple[LLVMFunctionType, dict[str, a.Attribute 
     parameters = [*[{}] * indirect, *functions.written_attributes(form, "arg_attrs", len(inputs))]
     results = [] if indirect else functions.written_attributes(form, "res_attrs", len(source.results))
     return signature, {
-        "sym_name": a.string_attr(f"_mlir_ciface_{form.value('sym_name')}"),
+        "sym_name": a.string_attr(_c_name(form)),
         "function_type": a.TypeAttr(signature),
         "arg_attrs": functions.attribute_list(parameters),
         "res_attrs": functions.attribute_list(results),
@@ -105,7 +111,7 @@ def _forward_to_c(converter: Converter, form: OpForm, attributes: functions.Attr
             if isinstance(type_, MemRefType):
                 arguments[-1] = stack_slot(converter, value.type)
                 converter.create("llvm.store", {"value": [value], "addr": arguments[-1:]})
-        results = _call_of(converter, f"_mlir_ciface_{form.value('sym_name')}", arguments, signature)
+        results = _call_of(converter, _c_name(form), arguments, signature)
         return [converter.op("llvm.load", arguments[0], type=outer.result)] if indirect else results
 
     private = {**converter.produced.pop().form.attributes, "linkage": converter.attribute("#llvm.linkage<private>")}
