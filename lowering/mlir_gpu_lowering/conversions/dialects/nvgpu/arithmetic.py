@@ -10,7 +10,8 @@ from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I1, I8, I16, I64, Flo
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
 from ...unrolling import by_element
-from .registers import bitcast, elements_of, from_elements, nvvm_keyword
+from ...words import bitcast
+from .registers import elements_of, from_elements, nvvm_keyword
 
 _SCALE = FloatType("f8E8M0FNU")
 _NARROW = ("f8E4M3FN", "f8E5M2", _SCALE.name, "f6E2M3FN", "f6E3M2FN", "f4E2M1FN")

@@ -12,6 +12,7 @@ from mlir_gpu_grammar.ir.types import I32, I64, Type, VectorType
 from ....ir import LoweringError, Value
 from ...converter import Converter
 from ...unrolling import row_type
+from ...words import bitcast
 
 GLOBAL, SHARED, CLUSTER = PointerType(1), PointerType(3), PointerType(7)
 
@@ -19,10 +20,6 @@ GLOBAL, SHARED, CLUSTER = PointerType(1), PointerType(3), PointerType(7)
 def narrowed(converter: Converter, indices: Sequence[Value]) -> list[Value]:
     """PTX takes counts and coordinates in 32 bits."""
     return [converter.op("llvm.trunc", index, type=I32) for index in indices]
-
-
-def bitcast(converter: Converter, value: Value, type_: Type) -> Value:
-    return value if value.type is converter.llvm_type(type_) else converter.op("llvm.bitcast", value, type=type_)
 
 
 def _row_positions(vector: VectorType) -> list[tuple[int, ...]]:

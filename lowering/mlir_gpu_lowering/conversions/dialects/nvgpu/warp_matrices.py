@@ -12,7 +12,8 @@ from mlir_gpu_grammar.ir.types import F16, F64, I32, FloatType, IntegerType, Vec
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
 from ...descriptors import Descriptor
-from .registers import bitcast, elements_of, from_elements, from_rows, nvvm_keyword, rows_of
+from ...words import bitcast
+from .registers import elements_of, from_elements, from_rows, nvvm_keyword, rows_of
 
 
 class _Factor(NamedTuple):
