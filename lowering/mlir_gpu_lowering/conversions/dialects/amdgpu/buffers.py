@@ -6,14 +6,14 @@ from functools import partial, reduce
 
 from mlir_gpu_grammar.dialects.amdgpu.elements import element_width, length
 from mlir_gpu_grammar.ir.llvm_types import PointerType
-from mlir_gpu_grammar.ir.types import DYNAMIC, I16, I32, I64, IntegerType, MemRefType, Type, element_of
+from mlir_gpu_grammar.ir.types import I16, I32, I64, IntegerType, MemRefType, Type, element_of
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
-from ...descriptors import Descriptor, describe
+from ...descriptors import Descriptor, Index, describe, materialized, times
 from .chips import by_chip, require_target, targets
 from .instructions import compute, perform
-from .words import WORD, bit_count, recast, words_for
+from .registers import WORD, bit_count, recast, words_for
 
 _FAT_POINTER, _RESOURCE = PointerType(7), PointerType(8)
 _WIDEST_ACCESS = 128
@@ -38,8 +38,9 @@ def _fat_pointer(converter: Converter, op: Op) -> Value:
     )
     assert isinstance(type_, MemRefType)
     pointer = _resource(converter, op, source, source.address() if reset else source.aligned(), _FAT_POINTER)
-    sizes, strides = ([part(at) for at in range(type_.rank)] for part in (source.size, source.stride))
-    return describe(converter, type_, pointer, pointer, 0 if reset else source.offset(), sizes, strides)
+    return describe(
+        converter, type_, pointer, pointer, 0 if reset else source.start(), source.sizes(), source.strides()
+    )
 
 
 @converts(
@@ -104,13 +105,13 @@ def _resource(converter: Converter, op: Op, memref: Descriptor, base: Value, typ
 
 def _extent(converter: Converter, memref: Descriptor) -> Value:
     """In bytes: the most that any dimension spans."""
-    shape, strides, element = memref.type.shape, memref.layout.strides, _element_bytes(converter, memref)
-    if DYNAMIC not in (*shape, *strides):
-        spans = (size * stride for size, stride in zip(shape, strides, strict=True))
-        return converter.constant(I64, max(spans, default=1) * element)
-    products = [converter.op("llvm.mul", memref.size(at), memref.stride(at)) for at in range(len(shape))]
-    widest = reduce(partial(converter.op, "llvm.intr.umax"), products)
-    return converter.op("llvm.mul", widest, converter.constant(I64, element))
+    spans = list(map(partial(times, converter), memref.sizes(), memref.strides()))
+    widest: Index
+    if all(isinstance(span, int) for span in spans):
+        widest = max((span for span in spans if isinstance(span, int)), default=1)
+    else:
+        widest = reduce(partial(converter.op, "llvm.intr.umax"), (materialized(converter, span) for span in spans))
+    return materialized(converter, times(converter, widest, _element_bytes(converter, memref)))
 
 
 def _element_bytes(converter: Converter, memref: Descriptor) -> int:

@@ -10,8 +10,8 @@ from ...converter import Converter, converts
 from .chips import by_chip
 from .instructions import compute, flags_of
 from .products import signs
+from .registers import as_words
 from .small_floats import format_name
-from .words import as_words
 
 _OLDER, _ALL = "906-950 1011-1036", "906-950 1011-"
 # By the sources' elements and the accumulator.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mlir_gpu_grammar.catalog import Catalog
-from mlir_gpu_grammar.catalog.specs import Constraint, EnumSpec, OpSpec
+from mlir_gpu_grammar.catalog.specs import Constraint, EnumSpec, OpSpec, ValueSpec
 from mlir_gpu_grammar.ir.attributes import Attribute, integer_attr
 from mlir_gpu_grammar.ir.types import I32, Type
 
@@ -45,18 +45,20 @@ def flags_of(converter: Converter, name: str, **flags: bool) -> dict[str, bool]:
 
 def enum_number(converter: Converter, op: Op, attribute: str) -> int:
     assert op.form.spec
-    enum = _enum(converter.catalog, op.form.spec.attributes[attribute].constraint)
+    _, enum = _enum_attribute(converter.catalog, op.form.spec.attributes[attribute].constraint)
     return enum.number(op.form.value(attribute))
 
 
-def _enum(catalog: Catalog, constraint: Constraint) -> EnumSpec:
+def _enum_attribute(catalog: Catalog, constraint: Constraint) -> tuple[ValueSpec, EnumSpec]:
     wrapper = catalog.value(constraint.syntax)
     assert wrapper
-    return catalog.enum(wrapper.parameters["value"].detail)
+    return wrapper, catalog.enum(wrapper.parameters["value"].detail)
 
 
 def _immediate(converter: Converter, constraint: Constraint, number: int) -> Attribute:
     if not constraint.syntax.startswith("#"):
         return integer_attr(constraint.literal_type or I32, int(number))
-    enum = _enum(converter.catalog, constraint)
-    return converter.attribute(f"{constraint.syntax}<{enum.written(enum.keywords(number))}>")
+    wrapper, enum = _enum_attribute(converter.catalog, constraint)
+    keywords = enum.written(enum.keywords(number))
+    body = f"<{keywords}>" if "<" in wrapper.format else f" {keywords}"
+    return converter.attribute(f"#rocdl<{wrapper.name.removeprefix('#rocdl.')}{body}>")

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from mlir_gpu_grammar.ir.attributes import ArrayAttr, IntegerAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
-from mlir_gpu_grammar.ir.types import F32, F64, I32, I64
+from mlir_gpu_grammar.ir.types import F32, F64, I32, I64, Type
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
+from ...unrolling import by_element
+from ...words import by_word
 from .chips import require
 from .instructions import compute
-from .words import by_word
+from .registers import as_words, recast
 
 _ROW_SHIFTS = {"row_shl": 0x100, "row_shr": 0x110, "row_ror": 0x120}  # to which the distance is added
 _MIRRORS = {"row_mirror": 0x140, "row_half_mirror": 0x141}
@@ -35,10 +37,13 @@ def _data_parallel_move(converter: Converter, op: Op) -> Value:
         "boundCtrl": op.form.value("bound_ctrl"),
     }
 
-    def move(old: Value, source: Value) -> Value:
-        return compute(converter, "update.dpp", source.type, old, source, **controls)
+    def move(type_: Type, old: Value, source: Value) -> Value:
+        return compute(converter, "update.dpp", type_, old, source, **controls)
 
-    return move(*op.operands) if op.results[0].type in (I32, I64, F32, F64) else by_word(converter, op.operands, move)
+    if (result := op.results[0].type) in (I32, I64, F32, F64):
+        return move(result, *op.operands)
+    words = [as_words(converter, each) for each in op.operands]
+    return recast(converter, by_element(converter, words[0].type, words, move), result)
 
 
 def _permutation(op: Op) -> int:
@@ -59,7 +64,9 @@ def _swizzle(converter: Converter, op: Op) -> Value:
         if op.form.value(name) not in range(32):
             raise LoweringError(f"its {name} must be from 0 to 31, not {op.form.value(name)}")
     pattern = sum(op.form.value(name) << position for name, position in _SWIZZLE_MASKS.items())
-    return by_word(converter, op.operands, lambda word: compute(converter, "ds_swizzle", I32, word, offset=pattern))
+    return by_word(
+        converter, op.operand("src"), lambda word: compute(converter, "ds_swizzle", I32, word, offset=pattern)
+    )
 
 
 @converts("amdgpu.permlane_swap")
@@ -73,7 +80,7 @@ def _swap_rows(converter: Converter, op: Op) -> Value:
         first, second = converter.extract(both, 0), converter.extract(both, 1)
         return converter.op("llvm.select", converter.compare("eq", first, word), second, first, type=I32)
 
-    return by_word(converter, op.operands, swap)
+    return by_word(converter, op.operand("src"), swap)
 
 
 @converts("amdgpu.permlane_var")
@@ -81,7 +88,7 @@ def _select_lane(converter: Converter, op: Op) -> Value:
     require(converter, "1200-")
     name, selector = "permlanex16.var" if op.form.value("cross") else "permlane16.var", op.operand("selector")
     return by_word(
-        converter, op.named("src"), lambda word: compute(converter, name, I32, word, word, selector, **_fetching(op))
+        converter, op.operand("src"), lambda word: compute(converter, name, I32, word, word, selector, **_fetching(op))
     )
 
 

@@ -10,7 +10,7 @@ from ...converter import Converter, converts
 from ...descriptors import Descriptor
 from .chips import by_chip, require
 from .instructions import compute, enum_number, perform
-from .words import bit_count, recast, words_for
+from .registers import bit_count, recast, words_for
 
 _GATHER_CHIPS = {8: "900-1036", 16: "900-1036", 32: "900-1036", 96: "950", 128: "950"}  # by bits for each lane
 _NO_LDS_ADDRESS = -1  # the hardware drops a write that is out of range

@@ -12,8 +12,8 @@ from ...converter import Converter, converts
 from .chips import require
 from .instructions import compute, enum_number
 from .products import Product, select, shape_of, without_bfloat
+from .registers import as_words, bit_count, recast
 from .small_floats import format_number, native_name
-from .words import as_words, bit_count, recast
 
 _FOUR_FOR_EACH_LANE = "32x32x4:2 16x16x4:4 4x4x4:16 32x32x8 16x16x16"
 _EIGHT_FOR_EACH_LANE = "32x32x16 16x16x32"
@@ -65,7 +65,6 @@ def _dense_source(converter: Converter, source: Value) -> Value:
     return without_bfloat(converter, source) if bits <= 64 else source
 
 
-@converts("amdgpu.scaled_mfma")
 def _scaled(converter: Converter, op: Op) -> Value:
     """Also for an `amdgpu.mfma`, since LLVM takes constant zeros to mean that there are no scales."""
     require(converter, "950")
@@ -79,6 +78,9 @@ def _scaled(converter: Converter, op: Op) -> Value:
         rest[f"scale{side}"] = as_words(converter, scales[0]) if scales else converter.constant(I32, 0)
     name = f"mfma.scale.f32.{shape_of(op)}.f8f6f4"
     return compute(converter, name, c.type, as_words(converter, a), as_words(converter, b), c, **rest)
+
+
+converts("amdgpu.scaled_mfma")(_scaled)
 
 
 @converts("amdgpu.sparse_mfma")

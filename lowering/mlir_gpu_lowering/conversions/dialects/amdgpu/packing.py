@@ -9,8 +9,8 @@ from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
 from .chips import require
 from .instructions import compute, spec_of
+from .registers import WORD, as_words, recast
 from .small_floats import format_name, native_name
-from .words import WORD, as_words, recast
 
 
 @converts("amdgpu.ext_packed_fp8")
@@ -67,7 +67,7 @@ def _extend_matrix(converter: Converter, op: Op) -> Value:
     source, result = op.form.type("source"), op.form.type("res")
     name = f"cvt.scale.pk{length(source)}.{element_of(result)}.{format_name(source)}"
     byte, upper_half = op.form.value("firstScaleByte"), op.form.value("firstScaleLane") == 16
-    place = byte | upper_half << 2 if element_width(source) == 8 else (byte == 2) | upper_half << 1
+    place = byte | upper_half << 2 if element_width(source) == 8 else (byte > 0) | upper_half << 1
     selector = place << 1 | (op.form.value("blockSize") == 16)
     return compute(converter, name, result, *(as_words(converter, each) for each in op.operands), scaleSel=selector)
 

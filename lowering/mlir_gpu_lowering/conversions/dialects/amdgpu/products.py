@@ -11,7 +11,7 @@ from mlir_gpu_grammar.ir.types import BF16, I16, IntegerType, Type, VectorType, 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter
 from .chips import by_chip
-from .words import recast
+from .registers import recast
 
 
 class Product(NamedTuple):

@@ -11,7 +11,7 @@ from ...descriptors import Descriptor
 from ...types import DIALECT_TYPES
 from .chips import by_chip, require, require_target, targets
 from .instructions import compute, enum_number, perform
-from .words import recast
+from .registers import recast
 
 _WORKGROUP_BARRIER = -1
 _LARGEST_COUNTS = {"ds": 63, "load": 63, "store": 63, "exp": 7, "tensor": 63}
@@ -20,7 +20,7 @@ _WAIT_FIELDS = {
     "600-810": {"load": [(0, 4)], "exp": [(4, 3)], "ds": [(8, 4)]},
     "900-950": {"load": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 4)]},
     "1010-1036": {"load": [(0, 4), (14, 2)], "exp": [(4, 3)], "ds": [(8, 6)]},
-    "1100-11ff": {"load": [(10, 6)], "exp": [(0, 3)], "ds": [(4, 6)]},
+    "1100-1153": {"load": [(10, 6)], "exp": [(0, 3)], "ds": [(4, 6)]},
 }
 # The position and width of the fields of a barrier in LDS.
 _STATE_FIELDS = {"pending_count": (0, 29), "phase": (29, 3), "phase_parity": (29, 1), "init_count": (32, 32)}

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from mlir_gpu_grammar.dialects.amdgpu.elements import element_width, length
 from mlir_gpu_grammar.ir.attributes import IntegerAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
-from mlir_gpu_grammar.ir.types import DYNAMIC, I1, I32, I64, DialectType, IntegerType, VectorType
+from mlir_gpu_grammar.ir.types import I1, I32, I64, DialectType, IntegerType, VectorType
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
-from ...descriptors import Descriptor
+from ...descriptors import Descriptor, mixed
 from ...types import DIALECT_TYPES
 from .chips import require
 from .instructions import perform, spec_of
-from .words import WORD, bit_count, recast
+from .registers import WORD, bit_count, recast
 
 _SHORT_GROUP, _LONG_GROUP = VectorType((4,), I32), VectorType((8,), I32)
 _GROUPS = (_SHORT_GROUP, _LONG_GROUP, _SHORT_GROUP, _SHORT_GROUP)
@@ -118,8 +118,7 @@ def _base_type(op: Op) -> DialectType:
 
 
 def _dimensions(op: Op, memory: str, what: str) -> list[Value | int]:
-    dynamic = iter(op.named(f"{memory}_dynamic_{what}"))
-    return [next(dynamic) if each == DYNAMIC else each for each in op.form.value(f"{memory}_static_{what}")][::-1]
+    return mixed(op.form.value(f"{memory}_static_{what}"), op.named(f"{memory}_dynamic_{what}"))[::-1]
 
 
 def _address(converter: Converter, memref: Value, indices: list[Value]) -> Value:

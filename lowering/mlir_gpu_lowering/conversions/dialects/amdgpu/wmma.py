@@ -10,8 +10,8 @@ from ...converter import Converter, converts
 from .chips import require
 from .instructions import compute, flags_of
 from .products import Product, select, shape_of, signs, without_bfloat
+from .registers import as_words, recast
 from .small_floats import format_name, format_number
-from .words import as_words, recast
 
 _RDNA, _RDNA4, _GFX1250 = "1100-1201", "1200-1201", "1250-"
 _DENSE = (
@@ -46,7 +46,7 @@ def _dense(converter: Converter, op: Op) -> Value:
     name = "wmma." + select(converter, op, _DENSE, format_name)
     upper_halves = op.form.value("subwordOffset") == 1 and element_width(op.form.type("destC")) == 16
     if upper_halves:
-        require(converter, "1100-11ff", "subwordOffset")
+        require(converter, "1100-1153", "subwordOffset")
     return _multiply(converter, op, name, op.form.value("k") > 16, opsel=upper_halves)
 
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from mlir_gpu_grammar.dialects.amdgpu.elements import element_width, length
 from mlir_gpu_grammar.ir.types import I32, IntegerType, Type, VectorType
 
 from ....ir import LoweringError, Value
 from ...converter import Converter
-from ...unrolling import by_element
+from ...words import bitcast
 
 WORD = 32
 
@@ -31,15 +29,8 @@ def recast(converter: Converter, value: Value, type_: Type) -> Value:
     if have != want:
         resize = "llvm.zext" if have < want else "llvm.trunc"
         value = converter.op(resize, recast(converter, value, IntegerType(have)), type=IntegerType(want))
-    return value if value.type is converter.llvm_type(type_) else converter.op("llvm.bitcast", value, type=type_)
+    return bitcast(converter, value, converter.llvm_type(type_))
 
 
 def as_words(converter: Converter, value: Value) -> Value:
     return converter.viewed_as(recast(converter, value, type_ := words_for(bit_count(converter, value.type))), type_)
-
-
-def by_word(converter: Converter, values: list[Value], make: Callable[..., Value]) -> Value:
-    """Calls `make(*words)` for each word of some values of one type, and gives a value of that type."""
-    packed = [as_words(converter, value) for value in values]
-    made = by_element(converter, packed[0].type, packed, lambda _type, *words: make(*words))
-    return recast(converter, made, values[0].source_type)
