@@ -1,0 +1,1 @@
+"""The device side of the `gpu` dialect, for NVIDIA and for AMD."""
