@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -12,6 +13,7 @@ from lowered import lowered, problems_of
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.ir.floats import FLOAT_FORMATS
 from mlir_gpu_lowering.backend.options import Options
+from mlir_gpu_lowering.conversions.converter import ModuleState
 from mlir_gpu_lowering.preview import lower
 
 C_TYPES = {"i8": ctypes.c_int8, "i32": ctypes.c_int32, "index": ctypes.c_int64}
@@ -40,7 +42,7 @@ def compiled(body, arguments, result, version=None):
 
 def shown(text, chip, emit="llvm"):
     preview = lower(Document(text, "22"), emit, options=Options(None, chip))
-    assert not preview.problems
+    assert all(problem.code == "backend-note" for problem in preview.problems)
     return preview.modules[-1].text
 
 
@@ -257,3 +259,41 @@ def test_device_code_calls_the_vendors_library(op, type_, nvidia, amd):
 def test_other_functions_use_the_library_only_where_llvm_has_no_intrinsic():
     text = function("%s = math.sin %a : f32\n%r = math.cbrt %s : f32", "f32", "f32")
     assert calls(text, "sm_90") == ["llvm.sin.f32", "__nv_cbrtf"]
+
+
+@pytest.mark.parametrize(
+    ("chip", "emit", "name"), [("sm_90", "ptx", "__nv_tanhf"), ("gfx942", "amdgcn", "__ocml_tanh_f32")]
+)
+def test_assembly_calls_the_library_only_for_what_the_chip_lacks(chip, emit, name):
+    text = function("%s = math.tanh %a : f32\n%r = math.floor %s : f32", "f32", "f32")
+    for placed in (text, f"gpu.module @m {{\n{text}\n}}"):
+        assert set(re.findall(r"__(?:nv|ocml)_[a-z]+(?:_f32)?", shown(placed, chip, emit))) == {name}
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        ("toward_zero", [1, -1, 1, -1, 0, 1.5]),
+        ("upward", [1 + 2**-23, -1, 1 + 2**-23, -1, 2**-149, 1.5]),
+        ("downward", [1, -1 - 2**-23, 1, -1 - 2**-23, 0, 1.5]),
+    ],
+)
+def test_truncation_for_assembly_rounds_in_its_direction(mode, expected, monkeypatch):
+    def for_assembly(*arguments, **keywords):
+        return replace(ModuleState(*arguments, **keywords), for_assembly=True)
+
+    monkeypatch.setattr("mlir_gpu_lowering.preview.ModuleState", for_assembly)
+    run = compiled(f"%r = arith.truncf %a {mode} : f64 to f32", "f64", "f32")
+    near, far = 1 + 2**-30, 1 + 2**-23 - 2**-30
+    assert list(map(run, [near, -near, far, -far, 1e-60, 1.5])) == expected
+
+
+def test_a_rounding_mode_that_assembly_would_lose_is_refused():
+    text = function("%r = arith.addf %a, %a upward : f32", "f32", "f32")
+    (problem,) = lower(Document(text, "2026-08"), "ptx").problems
+    assert "would ignore its rounding mode 'upward'" in problem.message
+
+
+def test_libdevice_returns_a_sine_and_a_cosine_through_memory():
+    text = f"gpu.module @m {{\n{function('%s, %r = math.sincos %a : f32', 'f32', 'f32')}\n}}"
+    assert re.search(r"call void @__nv_sincosf\(float %\w+, ptr %\w+, ptr %\w+\)", shown(text, "sm_90"))

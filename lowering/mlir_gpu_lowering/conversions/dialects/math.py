@@ -73,8 +73,11 @@ def _sincos(converter: Converter, op: Op) -> Values:
         slots = [stack_slot(converter, working) for _ in op.results]
         converter.call(name, [float_cast(converter, value, working), *slots])
         return [float_cast(converter, converter.op("llvm.load", slot, type=working), value.type) for slot in slots]
-    if is_small(value.source_type) or library_function(converter, op, element_of(value.source_type)):
-        return [converter.op(name, value, **op.form.attributes) for name in ("math.sin", "math.cos")]
+    apart = converter.module.for_assembly or is_small(value.source_type)
+    if apart or library_function(converter, op, element_of(value.source_type)):
+        return [
+            converter.op(name, value, fastmath=op.form.attributes.get("fastmath")) for name in ("math.sin", "math.cos")
+        ]
 
     def make(types: Sequence[Type], row: Value) -> Values:
         pair = as_op("llvm.intr.sincos", converter, op, StructType(tuple(map(converter.llvm_type, types))), row)
@@ -87,7 +90,7 @@ def _sincos(converter: Converter, op: Op) -> Values:
 def _float_power(converter: Converter, op: Op, type_: Type, base: Value, exponent: Value) -> Value:
     def power(element: Type, base: Value, exponent: Value) -> Value:
         assert isinstance(exponent.type, IntegerType)
-        if exponent.type.width < 32 and converter.on_device:
+        if exponent.type.width < 32 and (converter.on_device or converter.module.for_assembly):
             exponent = converter.op("llvm.sext", exponent, type=I32)
         called = exponent.type is I32 and library_call(converter, op, element, base, exponent)
         return called or as_op("llvm.intr.powi", converter, op, element, base, exponent)
@@ -118,7 +121,8 @@ def _integer_power(converter: Converter, _op: Op, type_: Type, base: Value, expo
 
 @elementwise("math.absi")
 def _absolute(converter: Converter, op: Op, type_: Type, value: Value) -> Value:
-    if converter.module.vendor == "nvidia" and element_of(type_) is I32 and converter.on_device:
+    libdevice = converter.module.vendor == "nvidia" and converter.on_device and not converter.module.for_assembly
+    if libdevice and element_of(type_) is I32:
         return by_element(converter, type_, [value], lambda _, each: converter.call("__nv_abs", [each], [I32])[0])
     return converter.op("llvm.intr.abs", value, is_int_min_poison=FALSE)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from mlir_gpu_grammar.ir.types import F32, FloatType, IntegerType, MemRefType, Type, element_of
+from mlir_gpu_grammar.ir.types import F32, I1, FloatType, IntegerType, MemRefType, Type, element_of
 
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, converts
@@ -15,6 +15,7 @@ from .flags import flags_for
 from .small_floats import format_of, is_small, narrowed, widened
 
 _SCALE = FloatType("f8E8M0FNU")
+_OVERSHOOTS = {"downward": "ogt", "upward": "olt", "toward_zero": "ogt"}
 
 
 def _width(converter: Converter, type_: Type) -> int:
@@ -58,7 +59,27 @@ def _resized(converter: Converter, op: Op, type_: Type, value: Value) -> Value:
         return converter.op("llvm.fpext", value, type=type_, **flags_for(converter, op, "llvm.fpext"))
     if not growth:  # between f16 and bf16
         value = converter.op("llvm.fpext", value, type=like(type_, F32))
+    if converter.module.for_assembly and (mode := op.form.value("roundingmode")) in _OVERSHOOTS:
+        return _directed(converter, value, type_, mode)
     return as_op("llvm.fptrunc", converter, op, type_, value)
+
+
+def _directed(converter: Converter, value: Value, type_: Type, mode: str) -> Value:
+    """The back ends only round to nearest. Where that went the wrong way, the neighbouring float is the right one."""
+    integers = like(type_, IntegerType(format_of(type_).width))
+    nearest = converter.op("llvm.fptrunc", value, type=type_)
+    pair = [converter.op("llvm.fpext", nearest, type=value.source_type), value]
+    bits = converter.op("llvm.bitcast", nearest, type=integers)
+    step = inward = converter.constant(integers, -1)
+    if mode == "toward_zero":
+        pair = [converter.op("llvm.intr.fabs", each) for each in pair]
+    else:
+        grows = converter.compare("sge" if mode == "upward" else "slt", bits, converter.constant(integers, 0))
+        step = converter.op("llvm.select", grows, converter.constant(integers, 1), inward, type=integers)
+    predicate = converter.enum("llvm.FCmpPredicate", _OVERSHOOTS[mode])
+    wrong = converter.op("llvm.fcmp", *pair, type=like(type_, I1), predicate=predicate)
+    right = converter.op("llvm.select", wrong, converter.op("llvm.add", bits, step), bits, type=integers)
+    return converter.op("llvm.bitcast", right, type=type_)
 
 
 @converts("arith.extf", "arith.truncf", "arith.convertf")
@@ -79,7 +100,8 @@ def _scaling_cast(converter: Converter, op: Op) -> Value:
             factor = converter.op("llvm.fpext", factor, type=wide_type)
         value = _resized(converter, op, factor.source_type, value)
         name = "llvm.fmul" if extends else "llvm.fdiv"
-        return _resized(converter, op, type_, converter.op(name, value, factor, **flags_for(converter, op, name)))
+        scaled = converter.op(name, value, factor, type=value.source_type, **flags_for(converter, op, name))
+        return _resized(converter, op, type_, scaled)
 
     return by_row(converter, op.results[0].source_type, op.operands, scale_row)
 

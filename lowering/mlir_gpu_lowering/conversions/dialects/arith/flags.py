@@ -5,7 +5,7 @@ from __future__ import annotations
 from mlir_gpu_grammar.ir.attributes import Attribute, IntegerAttr
 from mlir_gpu_grammar.ir.types import I32
 
-from ....ir import Op
+from ....ir import LoweringError, Op
 from ...converter import Converter
 
 _ROUNDING = {
@@ -15,12 +15,13 @@ _ROUNDING = {
     "toward_zero": "towardzero",
     "to_nearest_away": "tonearestaway",
 }
+_SAME_NAME = {"isExact", "nonNeg"}
 _OVERFLOW_BITS = {"nsw": 1, "nuw": 2}
 
 
 def flags_for(converter: Converter, op: Op, target: str) -> dict[str, Attribute]:
     """All of them only permit optimizations, so those that the target op lacks can be left out."""
-    flags = {name: op.form.attributes[name] for name in ("isExact", "nonNeg") if name in op.form.attributes}
+    flags = {name: flag for name, flag in op.form.attributes.items() if name in _SAME_NAME}
     if fast := op.form.value("fastmath"):
         flags["fastmathFlags"] = converter.attribute(f"#llvm.fastmath<{', '.join(fast)}>")
     if overflow := op.form.value("overflowFlags"):
@@ -31,8 +32,11 @@ def flags_for(converter: Converter, op: Op, target: str) -> dict[str, Attribute]
 
 def translated(converter: Converter, op: Op, target: str) -> tuple[str, dict[str, Attribute]]:
     """The llvm op and its attributes. A rounding mode calls for the constrained form of `target`."""
-    if not (mode := op.form.value("roundingmode")):
+    mode, assembly = op.form.value("roundingmode"), converter.module.for_assembly
+    if not mode or (assembly and mode == "to_nearest_even"):
         return target, flags_for(converter, op, target)
+    if assembly:
+        raise LoweringError(f"LLVM's GPU back ends would ignore its rounding mode '{mode}' and round to nearest")
     return f"llvm.intr.experimental.constrained.{target.rpartition('.')[2]}", {
         "roundingmode": converter.enum("llvm.RoundingMode", _ROUNDING[mode]),
         "fpExceptionBehavior": converter.enum("llvm.FPExceptionBehavior", "ignore"),

@@ -9,40 +9,44 @@ from ...converter import Converter
 from ...unrolling import by_element
 from .elementwise import as_op
 
-_WITHOUT_INTRINSIC = {f"math.{name}": name for name in ("acosh", "asinh", "atanh", "cbrt", "erf", "erfc")}
-_BOTH = {
-    **_WITHOUT_INTRINSIC,
-    **{f"math.{name}": name for name in ("ceil", "floor", "cos", "sin", "exp2", "log2", "log10")},
-    "math.powf": "pow",
-    "arith.remf": "fmod",
+
+def _math(names: str) -> dict[str, str]:
+    return {f"math.{name}": name for name in names.split()}
+
+
+_WITHOUT_INTRINSIC = _math("acosh asinh atanh cbrt erf erfc")
+_LOGARITHMS = _math("exp exp2 log log2 log10")  # AMD's back end has these for f32
+_COMMON = _WITHOUT_INTRINSIC | _LOGARITHMS | _math("cos sin expm1 log1p") | {"math.powf": "pow", "arith.remf": "fmod"}
+_TRIGONOMETRY = _math("acos asin atan atan2 cosh sinh tan tanh")
+# By vendor: what its back end cannot make of an intrinsic, and what upstream's GPU passes give to its library.
+_NEEDED = {
+    "amd": _COMMON | _TRIGONOMETRY | {"math.fpowi": "pown"},
+    "nvidia": _COMMON | _TRIGONOMETRY | {"math.fpowi": "powi"},
 }
-_EXPONENTIALS = {f"math.{name}": name for name in ("exp", "expm1", "log", "log1p")}  # AMD's back end has them for f32
-_OCML = _BOTH | _EXPONENTIALS
-_LIBDEVICE = {
-    **_OCML,
-    **{f"math.{name}": name for name in ("acos", "asin", "atan", "atan2", "cosh", "sinh", "tan", "tanh", "sincos")},
-    **{f"math.{name}": name for name in ("copysign", "fma", "round", "rsqrt", "sqrt", "isnan", "isinf", "isfinite")},
-    "math.absf": "fabs",
-    "math.fpowi": "powi",
-    "math.roundeven": "rint",
-    "arith.maxnumf": "fmax",
-    "arith.minnumf": "fmin",
+_ON_DEVICE = {
+    "amd": _COMMON | _math("ceil floor"),
+    "nvidia": _NEEDED["nvidia"]
+    | _math("ceil floor round copysign fma rsqrt sqrt sincos isnan isinf isfinite")
+    | {"math.absf": "fabs", "math.roundeven": "rint", "arith.maxnumf": "fmax", "arith.minnumf": "fmin"},
 }
+_NOT_OCML_IN_F32 = _math("exp expm1 log log1p")
 _IRREGULAR = {"isnan": "isnand", "isinf": "isinfd", "isfinite": "isfinited", "isfinitef": "finitef"}
 _APPROXIMATED = ("cos", "sin", "sincos", "tan", "exp", "log", "log2", "log10", "pow")  # libdevice's, for f32
 
 
 def library_function(converter: Converter, op: Op, element: Type) -> tuple[str, Type] | None:
-    """The one to call for this op, if any, and the float type that it works in."""
-    wanted = op.name in _LIBDEVICE and (op.name in _WITHOUT_INTRINSIC or converter.on_device)
-    if not wanted or element not in (F16, BF16, F32, F64) or op.form.value("roundingmode"):
+    """The one to call for this op, if any, and the float type that it works in.
+
+    LLVM IR has the calls that upstream makes. Assembly has only those that it needs, since no library is linked in.
+    """
+    vendor, assembly = converter.module.vendor, converter.module.for_assembly
+    names = _NEEDED[vendor] if assembly else _ON_DEVICE[vendor] if converter.on_device else _WITHOUT_INTRINSIC
+    if not (name := names.get(op.name)) or element not in (F16, BF16, F32, F64) or op.form.value("roundingmode"):
         return None
-    if converter.module.vendor == "amd":
+    if vendor == "amd":
         working = F32 if element is BF16 else element
-        if op.name not in _OCML or (working is F32 and op.name in _EXPONENTIALS):
-            return None
-        return f"__ocml_{_OCML[op.name]}_{working}", working
-    name = _LIBDEVICE[op.name]
+        native = working is F32 and op.name in (_LOGARITHMS if assembly else _NOT_OCML_IN_F32)
+        return None if native else (f"__ocml_{name}_{working}", working)
     if element is not F64:
         fast = name in _APPROXIMATED and {"afn", "fast"} & set(op.form.value("fastmath") or ())
         name = f"fast_{name}f" if fast else f"{name}f"
