@@ -6,7 +6,8 @@ conversion may create ops of any dialect: those of a source dialect are converte
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -61,6 +62,9 @@ class Converter:
         self.origin: Operation = root.origin  # new ops keep the source line of the op being converted
         self.block = Block()  # where new ops go
         self.produced = self.block.ops  # what `root` has become
+        ops = list(root.walk())
+        self.unused = {value for op in ops for value in op.results} - {value for op in ops for value in op.operands}
+        self._entry: Block | None = None
         self._blocks: list[Block] = []
         self._replaced: dict[Value, Value] = {}
 
@@ -92,11 +96,11 @@ class Converter:
 
     def convert_region(self, region: Region, prologue: Callable[[], Block] | None = None) -> Region:
         """A function's body. `prologue` may start it with a block of its own, which the old entry's ops then join."""
-        outer = self.block, self._blocks
-        self._blocks = []
+        outer = self.block, self._blocks, self._entry
+        self._blocks, self._entry = [], None
         self.convert_blocks(region, prologue() if prologue else None)
         converted = Region(self._blocks)
-        self.block, self._blocks = outer
+        self.block, self._blocks, self._entry = outer
         return converted
 
     def convert_blocks(self, region: Region, entry: Block | None = None) -> None:
@@ -257,8 +261,17 @@ class Converter:
     def start(self, block: Block) -> Block:
         """Appends it to the function, and makes it the one that new ops go to."""
         self._blocks.append(block)
-        self.block = block
+        self.block, self._entry = block, self._entry or block
         return block
+
+    @contextmanager
+    def at_entry(self) -> Iterator[None]:
+        """New ops go to the top of the function, where a stack slot is made once however often it is used."""
+        if not self._entry:
+            raise LoweringError("it has no meaning outside a function")
+        outer, self.block = self.block, Block()
+        yield
+        self._entry.ops[:0], self.block = self.block.ops, outer
 
     def jump(self, target: Block, values: Values = ()) -> None:
         self.create("llvm.br", {"destOperands": values}, (), [target])
