@@ -70,7 +70,8 @@ def _sincos(converter: Converter, op: Op) -> Values:
     (value,) = op.operands
     if function := library_function(converter, op, value.source_type):
         name, working = function
-        slots = [stack_slot(converter, working) for _ in op.results]
+        with converter.at_entry():
+            slots = [stack_slot(converter, working) for _ in op.results]
         converter.call(name, [float_cast(converter, value, working), *slots])
         return [float_cast(converter, converter.op("llvm.load", slot, type=working), value.type) for slot in slots]
     apart = converter.module.for_assembly or is_small(value.source_type)
