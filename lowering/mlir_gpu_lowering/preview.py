@@ -19,6 +19,7 @@ from .conversions.converter import FINAL_DIALECTS, ModuleState
 from .conversions.driver import convert
 from .host_code import host_members, outlined_units
 from .importer import import_op
+from .index_width import index_width_warnings
 from .ir import LoweringError
 from .listing import Guard, Member
 from .llvmir.module import write_llvm
@@ -80,7 +81,13 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
             guard, name = _guard(findings.append), _name(document, unit)
             write = write_mlir if emit == "mlir" else write_llvm
             sources = [source for source in unit.members if unit.on_device or source not in host]
-            members = _members(unit, sources, _state(document, unit, emit, options), broken, guard)
+            state, members = _state(document, unit, emit, options), list[Member]()
+            for source in sources:
+                converted = [Member(source, None)]
+                if source not in broken:
+                    with guard(source):
+                        converted = _converted(unit, source, state, findings)
+                members += converted
             listing = write(unit, members, guard)
             if emit in ASSEMBLIES or (emit == "llvm" and options.level is not None):
                 from .backend.job import Job  # a plain preview does not pay for loading the back end
@@ -131,19 +138,11 @@ def _state(document: Document, unit: Unit, emit: str, options: Options) -> Modul
     )
 
 
-def _members(
-    unit: Unit, sources: list[Operation], state: ModuleState, broken: set[Operation], guard: Guard
-) -> list[Member]:
-    members: list[Member] = []
-    for source in sources:
-        converted = [Member(source, None)]
-        if source not in broken:
-            with guard(source):
-                root = outline(source) if source is unit.anchor else import_op(source)
-                final = all(shape.name.startswith(FINAL_DIALECTS) for shape in unit.shapes[source])
-                converted = [Member(op.origin, op) for op in convert(root, state, final)]
-        members += converted
-    return members
+def _converted(unit: Unit, source: Operation, state: ModuleState, findings: list[Finding]) -> list[Member]:
+    root = outline(source) if source is unit.anchor else import_op(source)
+    final = all(shape.name.startswith(FINAL_DIALECTS) for shape in unit.shapes[source])
+    findings += [] if final else index_width_warnings(root)
+    return [Member(op.origin, op) for op in convert(root, state, final)]
 
 
 def _enclosing(node: Node) -> Iterator[Operation]:
