@@ -33,7 +33,7 @@ class _Field(NamedTuple):
     width: int
 
 
-_VALID, _WIDE_INDICES, _GATHERS = _Field(0, 0, 2), _Field(0, 30, 1), _Field(0, 31, 1)
+_VALID, _GATHERS, _WIDE_INDICES = _Field(0, 0, 2), _Field(0, 30, 1), _Field(0, 31, 1)
 _LDS_ADDRESS, _GLOBAL_ADDRESS, _KIND = _Field(0, 32, 32), _Field(0, 64, 57), _Field(0, 126, 2)
 _WORKGROUP_MASK, _EARLY_TIMEOUT, _ELEMENT_SIZE = _Field(1, 0, 16), _Field(1, 21, 1), _Field(1, 16, 2)
 _ARRIVES, _BARRIER_ADDRESS = _Field(1, 18, 1), _Field(1, 32, 16)
