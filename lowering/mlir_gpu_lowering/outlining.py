@@ -29,10 +29,10 @@ def outline(launch: Operation) -> Op:
     entry, count = body.blocks[0], index_count(launch.shape.has("clusterSizeX"))
     used = dict.fromkeys(_operands(body))
     parameters = [value for value in used if value in captured]
-    reads = []
+    reads, spelling = [], "#gpu.dim<{}>" if catalog.since("2026-11") else "#gpu<dim {}>"
     for at, index in enumerate(entry.arguments[:count]):
         if index in used:
-            axis = attribute_from(catalog, f"#gpu<dim {'xyz'[at % 3]}>")
+            axis = attribute_from(catalog, spelling.format("xyz"[at % 3]))
             reads.append(
                 Op(new_form(catalog, f"gpu.{_INDICES[at // 3]}", {}, [INDEX], {"dimension": axis}), [], launch)
             )

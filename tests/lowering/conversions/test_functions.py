@@ -166,3 +166,16 @@ def test_a_narrow_index_is_not_passed_off_as_lowered():
     (module,), (problem,) = preview(f"module attributes {{{layout}}} {{ func.func private @f(index) }}")
     assert "makes 'index' 32 bits wide" in problem.message
     assert "NOT SHOWN: @f" in module.text
+
+
+@pytest.mark.parametrize(
+    ("attribute", "reason"),
+    [
+        ("llvm.linkage = 3", "'linkage' must be"),
+        ("passthrough = 3", "'passthrough' must be"),
+        ("llvm.linkage = #llvm.linkage<weak>", "a function without a body must have"),
+    ],
+)
+def test_attributes_that_llvm_cannot_take(attribute, reason):
+    ((_, message),) = problems_of(f"func.func private @f() attributes {{{attribute}}}", "22")
+    assert reason in message

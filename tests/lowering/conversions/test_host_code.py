@@ -120,3 +120,8 @@ def test_kernels_compile(emit, mark):
 def test_the_vendor(targets, op, options, convention):
     text = f"gpu.module @m {targets} {{ gpu.func @k() kernel {{\n{op}\ngpu.return }} }}"
     assert f"define {convention} void @k" in lower(Document(text, "22"), "llvm", options=options).modules[0].text
+
+
+@pytest.mark.parametrize("version", ["22", "2026-08", "2026-11"])
+def test_every_version_outlines(version):
+    assert "sreg.tid.x" in preview(LAUNCHES, version=version).modules[1].text

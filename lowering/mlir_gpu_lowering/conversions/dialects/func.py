@@ -39,6 +39,8 @@ def _function(converter: Converter, op: Op) -> None:
             _wrap_for_c(converter, op.form, attributes)
         else:
             _forward_to_c(converter, op.form, attributes)
+    elif not function.regions[0].blocks and function.form.value("linkage") not in ("external", "extern_weak"):
+        raise LoweringError("a function without a body must have 'external' or 'extern_weak' linkage")
 
 
 def _carried_over(converter: Converter, form: OpForm) -> dict[str, a.Attribute]:
@@ -55,8 +57,10 @@ def _carried_over(converter: Converter, form: OpForm) -> dict[str, a.Attribute]:
         written.pop(name, None)
         if f"llvm.{name}" in written:
             written[name] = written.pop(f"llvm.{name}")
-    if "linkage" in written and getattr(written["linkage"], "name", None) != "llvm.linkage":
-        raise LoweringError("'llvm.linkage' must be a linkage, such as #llvm.linkage<internal>")
+    for name in written.keys() & spec.attributes.keys():
+        constraint = spec.attributes[name].constraint
+        if not constraint.holds(written[name]) or (constraint.enum and not isinstance(written[name], a.IntegerAttr)):
+            raise LoweringError(f"as an attribute of 'llvm.func', '{name}' must be: {constraint.summary}")
     return written
 
 
