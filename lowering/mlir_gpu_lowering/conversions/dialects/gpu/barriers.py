@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mlir_gpu_grammar.ir import attributes as a
-from mlir_gpu_grammar.ir.llvm_types import StructType, TargetType
+from mlir_gpu_grammar.ir.llvm_types import PointerType, StructType, TargetType
 from mlir_gpu_grammar.ir.types import I16, I32
 
 from ....ir import LoweringError, Op, Value
@@ -77,9 +77,14 @@ def _amd_barrier(converter: Converter, scope: str) -> None:
         converter.create("rocdl.s.barrier", {})
 
 
+def _amd_pointer(converter: Converter) -> PointerType:
+    """Named barriers moved from shared memory to an address space of their own."""
+    return PointerType(15) if converter.catalog.since("2026-11") else SHARED
+
+
 def _amd_named_barrier(converter: Converter, named: Value) -> None:
     require(converter, "1200-", "a named barrier")
-    place = {"ptr": [converter.op("llvm.inttoptr", converter.extract(named, 0), type=SHARED)]}
+    place = {"ptr": [converter.op("llvm.inttoptr", converter.extract(named, 0), type=_amd_pointer(converter))]}
     converter.create("rocdl.s.barrier.join", place)
     converter.create("rocdl.s.barrier.signal.var", place, memberCnt=a.IntegerAttr(I32, 0))  # 0 keeps the count
     converter.create("rocdl.s.barrier.wait", {}, id=a.IntegerAttr(I16, _AMD_JOINED_BARRIER))
@@ -111,8 +116,7 @@ def _new_amd_barrier(converter: Converter, subgroups: Value) -> Value:
     require(converter, "1200-", "a named barrier")
     if not isinstance(count := converter.constant_of(subgroups), a.IntegerAttr):
         raise LoweringError("on AMD chips, a named barrier's member count must be a constant")
-    place = global_address(
-        converter, converter.unused_name("__named_barrier"), TargetType("amdgcn.named.barrier", (0,))
-    )
+    name, type_ = converter.unused_name("__named_barrier"), TargetType("amdgcn.named.barrier", (0,))
+    place = global_address(converter, name, type_, _amd_pointer(converter))
     converter.create("rocdl.s.barrier.init", {"ptr": [place]}, memberCnt=a.IntegerAttr(I32, count.value))
     return converter.op("llvm.ptrtoint", place, type=I32)

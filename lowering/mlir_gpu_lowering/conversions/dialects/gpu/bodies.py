@@ -11,15 +11,16 @@ def evaluate(converter: Converter, region: Region, arguments: Values) -> Values:
     """Converts a copy of the region here, so it can be evaluated at several places. Gives what it yields."""
     copy = _copied(region, {})
     entry, ends = copy.blocks[0], [block.ops[-1] for block in copy.blocks if block.ops[-1].name == "gpu.yield"]
-    if len(copy.blocks) == 1:
-        return converter.inline(entry, arguments).operands
-    after = converter.new_block([value.source_type for value in ends[0].operands])
+    converter.retype(entry.arguments)
+    for old, new in zip(entry.arguments, arguments, strict=True):
+        converter.replace(old, new)
+    entry.arguments, types = [], ends[0].form.operand_types
     for end in ends:
-        end.form = new_form(converter.catalog, "cf.br", {"destOperands": end.form.operand_types}, (), {})
-        end.successors = [after]
-    converter.jump(entry, arguments)
-    converter.convert_blocks(copy)
-    return converter.start(after).arguments
+        end.form = new_form(converter.catalog, "scf.yield", {"results": types}, (), {})
+    inlined = Op(new_form(converter.catalog, "scf.execute_region", {}, types, {}), [], converter.origin)
+    inlined.regions = [copy]
+    converter.convert(inlined)
+    return inlined.results
 
 
 def _copied(region: Region, copies: dict[Value, Value]) -> Region:

@@ -15,6 +15,7 @@ from ...converter import Converter, Values, converts
 from ...descriptors import Descriptor
 from ...types import DIALECT_TYPES, llvm_type
 from ...words import bitcast
+from ..nvgpu.registers import nvvm_keyword
 from .targets import WARP_SIZE, on_amd
 
 _ROLES = {"AOp": ("a", 0, 2), "BOp": ("b", 2, 1), "COp": ("c", 0, 1)}  # and which of (m, n, k) its sides are
@@ -103,7 +104,7 @@ def _wmma(
     }
     for key, keyword in keywords.items():
         mnemonic = {"layout": "layout", "eltype": "type", "frag": "frag"}[key.rstrip("AB")]
-        attributes[key] = converter.attribute(f"#nvvm.mma_{mnemonic}<{keyword}>")
+        attributes[key] = nvvm_keyword(converter, f"mma_{mnemonic}", keyword)
     return converter.create(f"nvvm.wmma.{name}", operands, [each.type for each in results], (), **attributes).results
 
 
@@ -121,7 +122,16 @@ def _place(converter: Converter, op: Op, memref: str) -> dict[str, Values]:
 @converts("gpu.subgroup_mma_load_matrix")
 def _load(converter: Converter, op: Op) -> Values:
     matrix, operands = _matrix(op.results[0].source_type), _place(converter, op, "srcMemref")
-    keywords = {"layout": _layout(op, "transpose"), "eltype": matrix.ptx_type, "frag": matrix.role}
+    layout = _layout(op, "transpose")
+    if matrix.fragment == Fragment(1, I32) and not on_amd(converter):
+        # `nvvm.wmma.load` must give a struct, but LLVM's intrinsic gives a lone register as it is.
+        name = "llvm.nvvm.wmma.m{}n{}k{}.load.{}.{}.stride.{}".format(
+            *matrix.geometry, matrix.role, layout, matrix.ptx_type
+        )
+        arguments = {"args": [*operands["ptr"], *operands["stride"]]}
+        call = converter.create("llvm.call_intrinsic", arguments, [I32], intrin=a.string_attr(name))
+        return [_assembled(converter, matrix, call.results)]
+    keywords = {"layout": layout, "eltype": matrix.ptx_type, "frag": matrix.role}
     return _wmma(converter, "load", matrix.geometry, operands, op.results, **keywords)
 
 

@@ -9,6 +9,7 @@ from mlir_gpu_grammar.ir.types import I32, FloatType, element_of
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, Values, converts
 from ...descriptors import advance
+from ..nvgpu.registers import nvvm_keyword
 from . import ids
 from .bodies import evaluate
 from .memory import workgroup_buffer
@@ -39,7 +40,7 @@ def _subgroup_reduce(converter: Converter, op: Op) -> Value:
     if kind and value.type is I32 and not size and has_redux(converter):
         mnemonic = "reduction_kind" if converter.catalog.since("2026-08") else "redux_kind"
         everyone = converter.constant(I32, -1)
-        return converter.op("nvvm.redux.sync", value, everyone, kind=converter.attribute(f"#nvvm<{mnemonic} {kind}>"))
+        return converter.op("nvvm.redux.sync", value, everyone, kind=nvvm_keyword(converter, mnemonic, kind))
     span, combine = size * stride if size else most_lanes(converter), _combiner(converter, op)
     check_lanes(converter, span)
     width = converter.constant(I32, most_lanes(converter))

@@ -9,6 +9,7 @@ from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I1, I16, I32, I64, Ty
 from ....ir import LoweringError, Op, Value
 from ...converter import Converter, Values, converts
 from ...words import by_word
+from ..nvgpu.registers import nvvm_keyword
 from .ids import lane_id
 from .targets import WARP_SIZE, is_known_to_be, most_lanes, on_amd
 
@@ -40,7 +41,8 @@ def _nvidia_shuffle(
 def _shfl(
     converter: Converter, mode: str, members: Value, value: Value, offset: Value, limit: Value, checked: bool = False
 ) -> Values:
-    kind, flags = converter.attribute(f"#nvvm<shfl_kind {_NVVM_KINDS[mode]}>"), []
+    kind = nvvm_keyword(converter, "shfl_kind", _NVVM_KINDS[mode])
+    flags: list[Value] = []
 
     def move(word: Value) -> Value:
         with_flag = checked and not flags
@@ -138,6 +140,6 @@ def _ballot(converter: Converter, op: Op) -> Value:
         raise LoweringError(f"a ballot must be an i32 or an i64, not '{type_}'")
     if on_amd(converter):
         return converter.op("rocdl.ballot", predicate, type=type_)
-    kind = converter.attribute("#nvvm<vote_sync_kind ballot>")
+    kind = nvvm_keyword(converter, "vote_sync_kind", "ballot")
     votes = converter.op("nvvm.vote.sync", converter.constant(I32, -1), predicate, kind=kind)
     return votes if type_ is I32 else converter.op("llvm.zext", votes, type=type_)
