@@ -112,13 +112,16 @@ def transfer(w):
     permutation = f"affine_map<({listed(f'd{at}' for at in range(rank))}) -> ({listed(results)})>"
     attributes = f"{{permutation_map = {permutation}, in_bounds = [{listed(bounded).lower()}]}}"
     at = f"{view.name}[{listed([w.index(start, start) for start in starts])}]"
-    mask = f", {mask_of(w, mask_shape)}" if w.random.random() < 0.3 else ""
+    # MLIR 22 misplaces or rejects the mask of a transfer over several dimensions that are not the last ones.
+    maskable = len(dimensions) in (1, rank - min(dimensions))
+    mask = f", {mask_of(w, mask_shape)}" if maskable and w.random.random() < 0.3 else ""
+    bare = mask or not maskable
     if reads:
         text = f"vector.transfer_read {at}, {w.value(Kind(view.element))}{mask} {attributes} : {view}, {kind}"
-        w.result(text if mask else maybe_masked(w, text, mask_shape, kind), kind)
+        w.result(text if bare else maybe_masked(w, text, mask_shape, kind), kind)
     else:
         text = f"vector.transfer_write {w.value(kind)}, {at}{mask} {attributes} : {kind}, {view}"
-        w.lines.append(text if mask else maybe_masked(w, text, mask_shape, None))
+        w.lines.append(text if bare else maybe_masked(w, text, mask_shape, None))
 
 
 def regrouping(w):
