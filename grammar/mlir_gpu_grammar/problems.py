@@ -49,6 +49,7 @@ class Code(StrEnum):
     NOT_CHECKED = "not-checked"
     CANNOT_LOWER = "cannot-lower"
     BACKEND_NOTE = "backend-note"
+    HOST_CODE = "host-code"
     SETTING = "setting"
     EXPECTATION = "expectation"
     INTERNAL = "internal"

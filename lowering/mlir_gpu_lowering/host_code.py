@@ -42,7 +42,7 @@ def _note(member: Operation, reason: str) -> Finding:
     what = f"'{member.name}'" if member.shape.symbol is None else f"@{member.shape.symbol}"
     reason = "it is already compiled" if member.name == "gpu.binary" else reason
     message = f"{what} is left out of the preview: {reason}"
-    return Finding(member, Problem(member.shape.name_span, Code.CANNOT_LOWER, message, Severity.INFO))
+    return Finding(member, Problem(member.shape.name_span, Code.HOST_CODE, message, Severity.INFO))
 
 
 def _symbols_used(unit: Unit, member: Operation) -> set[str]:
