@@ -66,7 +66,7 @@ def test_a_tensor_copy_assembles(program, tmp_path):
     assemble(program, tmp_path, module.text)
 
 
-@pytest.mark.parametrize(("indices", "mode"), [("i16", 0x80000001), ("i32", 0xC0000001)])
+@pytest.mark.parametrize(("indices", "mode"), [("i16", 0x40000001), ("i32", 0xC0000001)])
 def test_a_gathering_base_says_how_wide_its_indices_are(indices, mode):
     arguments, base = [f"memref<f32, {GLOBAL}>", f"memref<f32, {LDS}>"], f"!amdgpu.tdm_gather_base<f32, {indices}>"
     body = f"%r = amdgpu.make_gather_dma_base %a[], %b[] : {', '.join(arguments)} -> {base}"
