@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
+
+_MANY_OBJECTS = 30_000
 
 
 class Protocol(LanguageServerProtocol):
@@ -33,6 +36,12 @@ class Protocol(LanguageServerProtocol):
             later.add_done_callback(partial(self._send_handler_result, msg_id=msg_id))
         else:
             super()._send_handler_result(future, msg_id=msg_id)
+
+    def handle_message(self, message: Any) -> None:
+        """A large preview leaves much cyclic garbage. Collect it once the answer is out, not during the next one."""
+        super().handle_message(message)
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            gc.collect(0)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """pygls leaves a request with bad parameters unanswered."""
