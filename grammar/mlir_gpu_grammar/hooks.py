@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .syntax.shape import Shape
 
 H = TypeVar("H")
+_DIALECTS = f"{__package__}.dialects"
 
 # A format's `custom<Name>(...)`: a class with two static methods. `parse` takes the parser and the `ref` arguments, and
 # returns the others, or None to skip an optional group. `print` takes the printer and every argument.
@@ -42,7 +43,7 @@ class Registry(Generic[H]):
         return register
 
     def all(self, name: str) -> Sequence[H]:
-        _load(name.lstrip("!#").partition(".")[0])
+        load_dialect(_DIALECTS, name.lstrip("!#").partition(".")[0])
         return self._hooks.get(name, ())
 
     def get(self, name: str) -> H | None:
@@ -50,8 +51,9 @@ class Registry(Generic[H]):
 
 
 @cache
-def _load(dialect: str) -> None:
-    if importlib.util.find_spec(name := f"{__package__}.dialects.{dialect}"):
+def load_dialect(package: str, dialect: str) -> None:
+    """Imports the dialect's module or package in `package`, if it has one."""
+    if dialect.isidentifier() and importlib.util.find_spec(name := f"{package}.{dialect}"):
         import_all(name)
 
 

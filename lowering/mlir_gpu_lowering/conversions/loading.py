@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
-from importlib.util import find_spec
-
-from mlir_gpu_grammar.hooks import import_all
+from mlir_gpu_grammar.hooks import load_dialect
 
 
-@cache
 def load(dialect: str) -> None:
-    if dialect.isidentifier() and find_spec(name := f"{__package__}.dialects.{dialect}"):
-        import_all(name)
+    load_dialect(f"{__package__}.dialects", dialect)

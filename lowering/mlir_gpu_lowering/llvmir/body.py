@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 
 from mlir_gpu_grammar.catalog import dialect_of, in_any_version
 from mlir_gpu_grammar.document.dominance import post_order
 from mlir_gpu_grammar.document.tree import Node
-from mlir_gpu_grammar.hooks import import_all
+from mlir_gpu_grammar.hooks import load_dialect
 from mlir_gpu_grammar.ir.attributes import TypeAttr
 from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -26,15 +25,12 @@ from .values import Constant, Val
 
 _TRANSLATED_DIALECTS = ("llvm", "nvvm", "rocdl")
 
-
-@cache
-def _load(dialect: str) -> None:
-    import_all(f"{__package__}.{dialect}")
+_DIALECTS = __name__.rpartition(".")[0]
 
 
 class BodyWriter:
     def __init__(self, module: ModuleContext, region: Region) -> None:
-        _load("llvm")  # for its metadata, which the other dialects' ops have too
+        load_dialect(_DIALECTS, "llvm")  # for its metadata, which the other dialects' ops have too
         self._builder = Builder(module)
         self._region = region
         self._translations: dict[OpForm, Translation] = {}
@@ -102,7 +98,7 @@ class BodyWriter:
 
     def _find_translation(self, op: Op) -> Translation:
         form = op.form
-        _load(dialect_of(form.name))
+        load_dialect(_DIALECTS, dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
             raise LoweringError("mlir-gpu has no lowering for this op")
@@ -114,7 +110,7 @@ class BodyWriter:
     def _with_metadata(self, translation: Translation, op: Op) -> Translation:
         names = [name for name in op.form.attributes if "." in name and dialect_of(name) in _TRANSLATED_DIALECTS]
         for name in names:
-            _load(dialect_of(name))
+            load_dialect(_DIALECTS, dialect_of(name))
         on_last, on_all = own_attachments(self._builder, op), dialect_attachments(self._builder, op, names)
 
         def translate(builder: Builder, op: Op) -> Val | Sequence[Val] | None:
