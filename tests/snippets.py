@@ -7,7 +7,9 @@ A line such as `// ^^^^ code: part of the message` expects an error on exactly t
 import re
 from textwrap import dedent
 
+from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_grammar.document.document import Document
+from mlir_gpu_grammar.printing.files import print_document
 from mlir_gpu_grammar.problems import Code, Severity
 
 _CARETS = re.compile(r"\s*//\s*(\^+)(\.\.\.)? ([\w-]+): (.*)")
@@ -39,3 +41,18 @@ def errors_in(text, version=None):
     """The messages alone, for tables of one-line cases."""
     diagnostics = Document(dedent(text), version).diagnostics()
     return [d.message for d in diagnostics if d.code != Code.FOREIGN_DIALECT]
+
+
+def assert_prints_as_written(text, version):
+    """Also after a trip through the generic form."""
+    assert errors_in(text, version) == []
+    generic = print_document(Document(text, version), generic=True)
+    assert errors_in(generic, version) == []
+    assert text.split() == print_document(Document(generic, version)).split()
+
+
+def assert_verdicts(text, messages):
+    """One for each version: part of its first error, or empty where it accepts the text."""
+    for version, message in zip(VERSIONS, messages, strict=True):
+        errors = errors_in(text, version)
+        assert message in errors[0] if message else errors == []

@@ -3,7 +3,7 @@ import pytest
 from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.printing.files import print_document
-from snippets import check, errors_in
+from snippets import assert_prints_as_written, assert_verdicts, check, errors_in
 
 ARGUMENTS = "%i: index, %f: f32, %v: memref<6xf32>, %m: memref<4x6xf32>, %d: memref<?xf32>, %u: memref<*xf32>, %b: memref<64xi8>, %s: memref<2xi32>, %g: memref<4x6xf32, strided<[8, 1]>>"
 V, M, GAPPED = "memref<6xf32>", "memref<4x6xf32>", "memref<4x6xf32, strided<[8, 1]>>"
@@ -83,10 +83,7 @@ def program(body):
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("body", VALID)
 def test_a_valid_op_prints_as_it_was_written_from_either_form(body, version):
-    assert errors_in(program(body), version) == []
-    generic = print_document(Document(program(body), version), generic=True)
-    assert errors_in(generic, version) == []
-    assert program(body).split() == print_document(Document(generic, version)).split()
+    assert_prints_as_written(program(body), version)
 
 
 @pytest.mark.parametrize(("body", "message"), INVALID)
@@ -97,9 +94,7 @@ def test_an_invalid_op_gets_one_error(body, message):
 
 @pytest.mark.parametrize(("body", "messages"), BY_VERSION)
 def test_versions_differ(body, messages):
-    for version, message in zip(VERSIONS, messages, strict=True):
-        errors = errors_in(program(body), version)
-        assert message in errors[0] if message else errors == []
+    assert_verdicts(program(body), messages)
 
 
 @pytest.mark.parametrize("value", ["", " = uninitialized", " = dense<[1, 2]>"])
