@@ -8,14 +8,23 @@ import sys
 from typing import Any
 
 URI = "untitled:kernel"
+EDITOR: dict[str, Any] = {
+    "textDocument": {
+        "completion": {"completionItem": {"snippetSupport": True, "documentationFormat": ["markdown"]}},
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "rename": {"prepareSupport": True},
+        "codeAction": {"dataSupport": True, "resolveSupport": {"properties": ["edit"]}},
+    }
+}
 
 
 class Session:
-    def __init__(self, encoding: str = "utf-16", **options: Any) -> None:
+    def __init__(self, encoding: str = "utf-16", can: dict[str, Any] | None = None, **options: Any) -> None:
+        """`can` is the client's capabilities."""
         command = [sys.executable, "-m", "mlir_gpu_server", "serve"]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.version = self._last_id = 0
-        capabilities = {"general": {"positionEncodings": [encoding]}}
+        capabilities = {"general": {"positionEncodings": [encoding]}} | (EDITOR if can is None else can)
         self.request("initialize", processId=None, capabilities=capabilities, initializationOptions=options)
         self.notify("initialized")
 
@@ -37,9 +46,12 @@ class Session:
             pass
         return message
 
+    def ask(self, method: str, **params: Any) -> Any:
+        """The result of a request about the open document."""
+        return self.request(f"textDocument/{method}", textDocument={"uri": URI}, **params)["result"]
+
     def at(self, method: str, line: int, character: int, **params: Any) -> Any:
-        position = {"line": line, "character": character}
-        return self.request(f"textDocument/{method}", textDocument={"uri": URI}, position=position, **params)["result"]
+        return self.ask(method, position={"line": line, "character": character}, **params)
 
     def lower(self, **argument: Any) -> Any:
         return self.request("workspace/executeCommand", command="mlir-gpu.lower", arguments=[{"uri": URI} | argument])

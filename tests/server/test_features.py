@@ -1,12 +1,9 @@
-"""`$0` marks the cursor."""
-
 import re
 
 import pytest
 
+from editing import at
 from mlir_gpu_grammar.catalog import catalog
-from mlir_gpu_grammar.document.buffer import Position
-from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_server.features import completion, hover, names
 
 SOURCE = """\
@@ -24,11 +21,6 @@ llvm.func @twice(%x: !word) -> i32 {
 }
 llvm.func @other(%x: i64)
 """
-
-
-def at(text):
-    before = text[: text.index("$0")].split("\n")
-    return Document(text.replace("$0", "")), Position(len(before) - 1, len(before[-1]))
 
 
 @pytest.mark.parametrize(

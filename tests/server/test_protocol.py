@@ -1,6 +1,7 @@
 import pytest
 
-from lsp_session import URI, Session
+from editing import Session
+from lsp_session import URI
 
 KERNEL = (
     'llvm.func @f(%a: i32) {\n  %b = llvm.add %a, %a {n = "😀"} : i32 %c = llvm.freeze %z : i32\n  llvm.return\n}\n'

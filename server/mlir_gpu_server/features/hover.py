@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.tree import Operation, Value
 from mlir_gpu_grammar.ir.interned import joined
 
+from ..explanations import of_op
 from .names import Entity, definition_of, mention_at
 
 _LONGEST_EXCERPT = 400
@@ -51,14 +51,14 @@ def _describe_name(document: Document, entity: Entity) -> str:
 
 
 def _describe_op(spec: OpSpec, version: str) -> Iterator[str]:
-    docs = _docs(dialect_of(spec.name)).get(spec.name, {})
+    docs = found._asdict() if (found := of_op(spec.name)) else {}
     yield f"**`{spec.name}`** (MLIR {version})"
     if "text" in docs:
         yield docs["text"].strip()
     for title, arguments in (("Operands", spec.operands), ("Attributes", spec.attributes), ("Results", spec.results)):
         if arguments:
             yield f"{title}:\n" + "\n".join(map(_describe_argument, arguments.values()))
-    if link := docs.get("link", spec.link):
+    if link := docs.get("link") or spec.link:
         yield f"[{'PTX ISA' if 'nvidia.com' in link else 'LLVM AMDGPU guide'}]({link})"
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from lsprotocol import types as lsp
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 
+Json = dict[str, Any]
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -23,15 +25,20 @@ class Positions:
     def from_client(self, position: lsp.Position) -> Position:
         line = self._lines[position.line] if position.line < len(self._lines) else ""
         column = min(position.character, len(line))
-        while (excess := self._units(line[:column]) - position.character) > 0:
+        while (excess := self.units(line[:column]) - position.character) > 0:
             column -= -(-excess // 4)  # no code point has more than four units
         return Position(position.line, column)
 
     def range_from_client(self, range_: lsp.Range) -> Range:
         return Range(self.from_client(range_.start), self.from_client(range_.end))
 
-    def to_client(self, range_: Range) -> lsp.Range:
-        return lsp.Range(*(lsp.Position(line, self._units(self._lines[line][:column])) for line, column in range_))
+    def to_client(self, position: Position) -> Json:
+        line, column = position
+        text = self._lines[line]
+        return {"line": line, "character": min(column, len(text)) if text.isascii() else self.units(text[:column])}
 
-    def _units(self, text: str) -> int:
+    def range_to_client(self, range_: Range) -> Json:
+        return {"start": self.to_client(range_.start), "end": self.to_client(range_.end)}
+
+    def units(self, text: str) -> int:
         return len(text) if text.isascii() else len(text.encode(self._codec, "surrogatepass")) // self._unit

@@ -37,6 +37,13 @@ class Protocol(LanguageServerProtocol):
         else:
             super()._send_handler_result(future, msg_id=msg_id)
 
+    def _send_response(self, msg_id: int | str, result: Any = None, error: lsp.ResponseError | None = None) -> None:
+        """pygls would walk through a plain result to convert it, which takes longer than working it out."""
+        self._send_data({"jsonrpc": self.VERSION, "id": msg_id} | ({"error": error} if error else {"result": result}))
+
+    def notify(self, method: str, params: Any = None) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+
     def handle_message(self, message: Any) -> None:
         """A large preview leaves much cyclic garbage. Collect it once the answer is out, not during the next one."""
         super().handle_message(message)

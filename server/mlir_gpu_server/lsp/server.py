@@ -7,19 +7,21 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 
+from mlir_gpu_grammar.hooks import import_all
 from mlir_gpu_lowering.backend.process import WORKER
 
 from .. import __version__
+from . import requests
 from .protocol import Protocol
 from .session import Session
-
-LOWER_COMMAND = "mlir-gpu.lower"
 
 
 class _Server(LanguageServer):
@@ -42,16 +44,21 @@ def create_server(back_end: Executor) -> LanguageServer:
         lsp.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
         lsp.TEXT_DOCUMENT_DID_SAVE: session.did_save,
         lsp.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
-        lsp.TEXT_DOCUMENT_HOVER: session.hover,
-        lsp.TEXT_DOCUMENT_DEFINITION: session.definition,
-        lsp.TEXT_DOCUMENT_REFERENCES: session.references,
-        lsp.TEXT_DOCUMENT_COMPLETION: session.completion,
     }
-    options = {lsp.TEXT_DOCUMENT_COMPLETION: lsp.CompletionOptions(trigger_characters=["%"])}
     for method, handler in handlers.items():
-        server.feature(method, options.get(method))(_plain(handler))
-    server.command(LOWER_COMMAND)(_plain(session.lower))
+        server.feature(method)(_plain(handler))
+    import_all(requests.__name__)
+    for method, (handler, options) in requests.HANDLERS.items():
+        server.feature(method, options)(_plain(partial(handler, session)))
+    for name, handler in requests.COMMANDS.items():
+        server.command(name)(_plain(partial(_run_command, handler, session)))
     return server
+
+
+def _run_command(handler: Callable[..., Any], session: Session, *arguments: object) -> Any:
+    if len(arguments) != 1 or not isinstance(arguments[0], dict):
+        raise JsonRpcInvalidParams("the command takes one argument, an object")
+    return handler(session, arguments[0])
 
 
 def serve() -> int:

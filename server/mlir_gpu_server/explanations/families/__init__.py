@@ -1,0 +1,1 @@
+"""Explanations that are built from an op's name, with one module for each dialect."""
