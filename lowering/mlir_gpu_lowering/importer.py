@@ -18,6 +18,11 @@ def import_op(source: tree.Operation) -> Op:
     return root
 
 
+def import_alone(source: tree.Operation) -> Op:
+    """Without its operands."""
+    return _Importer().op(source, {})
+
+
 def import_body(source: tree.Operation) -> tuple[Region, set[Value]]:
     """Its only region, and the values in it that come from outside."""
     importer = _Importer()

@@ -52,6 +52,18 @@ def units_of(section: Section) -> list[Unit]:
     return [unit for unit in units if unit.members] or units[-1:]
 
 
+def unit_around(op: Operation) -> Unit:
+    """The module that holds it, as if that had no other member. Unlike `units_of`, this reads no other op."""
+    section, member = op.region.section, op
+    for outer in op.ancestors():
+        if outer.name == "gpu.launch":
+            return Unit(section, None, member.region, [outer], outlined_as="")
+        if outer.name in _MODULES or (outer.shape.spec is None and member.name == "llvm.func"):
+            return Unit(section, outer, member.region, [member])
+        member = outer
+    return Unit(section, None, section.body, [member])
+
+
 def _units(unit: Unit) -> Iterator[Unit]:
     yield unit
     for op in unit.body.items:

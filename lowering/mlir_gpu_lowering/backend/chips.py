@@ -67,6 +67,7 @@ AMD = Vendor(
     ladder=_named("gfx", "900 906 908 90a 942 950 1010 1030 1100 1200 1250 1251"),
 )
 VENDORS = (NVIDIA, AMD)
+DIALECT_VENDORS = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD}
 
 
 def vendor_of(chip: str) -> Vendor | None:

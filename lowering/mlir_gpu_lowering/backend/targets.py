@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import dialect_of
@@ -14,15 +15,15 @@ from mlir_gpu_grammar.ir.attributes import DialectAttr, IntegerAttr, StringAttr
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import LoweringError
-from ..units import Unit
-from .chips import AMD, NVIDIA, VENDORS, Vendor, vendor_of
-from .options import Options
+from ..units import Unit, unit_around
+from .chips import DIALECT_VENDORS, NVIDIA, VENDORS, Vendor, vendor_of
+from .options import NO_OPTIONS, Options
 
 _IREE_TARGET = re.compile(r'(?:\barch|\btarget_arch) = "(sm_\w+|gfx[\w-]+)"(?:, features = "([^"]*)")?')
 _ALIAS = re.compile(r"target\((#[\w$.]+)\)")
 _CLUSTER_ATTRIBUTES = {"nvvm.cluster_dim", "nvvm.cluster_max_blocks", "nvvm.blocksareclusters"}
 _FIRST_WITH_OWN_FEATURES = 90
-_DIALECT_VENDORS = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD}
+_OPS_TO_SAMPLE = 300  # enough to meet a vendor's op, and few enough to read on every keystroke
 
 
 class Named(NamedTuple):
@@ -69,17 +70,39 @@ def _preferred(
 
 def for_conversion(document: Document, unit: Unit, emit: str, options: Options) -> tuple[Vendor, str | None]:
     """Whose ops the portable ones become, and the chip if one of that vendor's is named."""
-    vendor, named = _preferred(
-        emit, options.target, named_in_ir(document, unit), options.fallback_target, _vendor_of_ops(unit)
-    )
+    return _in_force(document, unit, emit, options, unit.shapes.values())
+
+
+def target_of(document: Document, op: Operation, options: Options = NO_OPTIONS) -> tuple[str, str]:
+    """The vendor, "nvidia" or "amd", and the chip if one is named. The cost does not grow with the file."""
+    unit = unit_around(op)
+    vendor, chip = _in_force(document, unit, "", options, _samples(op, unit))
+    return vendor.name.lower(), chip or ""
+
+
+def _samples(op: Operation, unit: Unit) -> Iterator[set[OpForm]]:
+    """The op itself, and then the first ops of its function and of its module."""
+    yield {op.shape}
+    function = unit.members[0]
+    for regions in (function.written_regions, [unit.body]):
+        items = islice(chain.from_iterable(region.walk() for region in regions), _OPS_TO_SAMPLE)
+        yield {function.shape, *(item.shape for item in items if isinstance(item, Operation))}
+
+
+def _in_force(
+    document: Document, unit: Unit, emit: str, options: Options, functions: Iterable[Iterable[OpForm]]
+) -> tuple[Vendor, str | None]:
+    in_ir = named_in_ir(document, unit)
+    used = None if options.target or in_ir else _vendor_of_ops(functions)
+    vendor, named = _preferred(emit, options.target, in_ir, options.fallback_target, used)
     return vendor, named.chip if named and vendor_of(named.chip) is vendor else None
 
 
-def _vendor_of_ops(unit: Unit) -> Vendor | None:
+def _vendor_of_ops(functions: Iterable[Iterable[OpForm]]) -> Vendor | None:
     """That of the first function with ops or attributes of just one vendor's."""
-    for shapes in unit.shapes.values():
-        names = {name for shape in shapes for name in (shape.name, *shape.attributes)}
-        if len(vendors := {_DIALECT_VENDORS.get(dialect_of(name)) for name in names} - {None}) == 1:
+    for forms in functions:
+        names = {name for form in forms for name in (form.name, *form.attributes)}
+        if len(vendors := {DIALECT_VENDORS.get(dialect_of(name)) for name in names} - {None}) == 1:
             return vendors.pop()
     return None
 

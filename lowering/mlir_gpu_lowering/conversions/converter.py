@@ -46,7 +46,7 @@ class ModuleState:
     catalog: Catalog
     vendor: str  # "nvidia" or "amd"
     chip: str | None
-    line_of: Callable[[Operation], int]  # counted from 0
+    line_of: Callable[[Operation], int] | None  # counted from 0; None for an op that is lowered by itself
     for_assembly: bool = False  # whether the IR goes on to a back end
     on_device: bool = False  # whether it is a `gpu.module`, written or outlined
     own: dict[str, OpForm] = field(default_factory=dict)  # the symbols that the file gives it
@@ -70,9 +70,17 @@ class Converter:
 
     def run(self) -> list[Op]:
         self.convert(self.root)
-        for op in (inner for top in self.produced for inner in top.walk()):
-            op.operands = list(map(self.resolved, op.operands))
+        self._resolve_operands(self.produced)
         return self.produced
+
+    def run_on_body(self) -> None:
+        """Leaves the function itself as it is."""
+        self.root.regions = [self.convert_region(region) for region in self.root.regions]
+        self._resolve_operands([self.root])
+
+    def _resolve_operands(self, tops: list[Op]) -> None:
+        for op in (inner for top in tops for inner in top.walk()):
+            op.operands = list(map(self.resolved, op.operands))
 
     # Converting what exists
 

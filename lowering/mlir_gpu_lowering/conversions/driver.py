@@ -31,6 +31,11 @@ def convert(root: Op, module: ModuleState, final: bool) -> list[Op]:
     return [*list(module.symbols.values())[known:], *produced]
 
 
+def convert_body(function: Op, module: ModuleState) -> None:
+    Converter(module, function).run_on_body()
+    _apply_patterns(function)
+
+
 def _apply_patterns(root: Op) -> None:
     replaced: dict[Value, Value] = {}
     for region in root.regions:

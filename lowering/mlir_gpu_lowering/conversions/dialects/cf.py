@@ -29,7 +29,8 @@ def _assert(converter: Converter, op: Op) -> None:
     elif converter.module.vendor == "nvidia":
         texts = {"message": op.form.value("msg"), "file": "(unknown)", "func": converter.root.form.value("sym_name")}
         message, file, function = (_text(converter, f"assert_{name}_", text) for name, text in texts.items())
-        line = converter.constant(I32, converter.module.line_of(op.origin) + 1)
+        line_of = converter.module.line_of
+        line = converter.constant(I32, line_of(op.origin) + 1) if line_of else converter.poison(I32)
         converter.call("__assertfail", [message, file, line, function, converter.constant(I64, 1)])
     else:  # AMD's GPUs have nothing that takes the message
         converter.create("llvm.intr.trap", {})
