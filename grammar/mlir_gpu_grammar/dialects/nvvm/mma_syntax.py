@@ -29,7 +29,7 @@ _LISTS = {
     "nvvm.mma.sp.block_scale": _SPARSE | _SCALES,
 }
 # Each property's keyword and attribute, in the order in which they are printed.
-_PROPERTIES = {
+PROPERTIES = {
     "shape": "shape",
     "b1_op": "b1Op",
     "int_overflow": "intOverflowBehavior",
@@ -87,7 +87,7 @@ def _parse_properties(parser: OpParser) -> None:
             raise parser.custom_error(f"missing required property '{name}'")
     start = parser.position
     for name, value in (parser.optional_dictionary() or DictionaryAttr(())).entries:
-        if name in _PROPERTIES.values() or name == "operandSegmentSizes":
+        if name in PROPERTIES.values() or name == "operandSegmentSizes":
             message = f"inherent property '{name}' must be spelled directly in the operation syntax"
             raise parser.custom_error(message, start)
         parser.set_attribute(name, value)
@@ -95,7 +95,7 @@ def _parse_properties(parser: OpParser) -> None:
 
 def _parse_property(parser: OpParser) -> None:
     start, keyword = parser.position, parser.keyword()
-    if not (declared := parser.spec.attributes.get(_PROPERTIES.get(keyword, ""))):
+    if not (declared := parser.spec.attributes.get(PROPERTIES.get(keyword, ""))):
         raise parser.custom_error(f"unknown MMA property '{keyword}'", start)
     name, syntax = declared.name, declared.constraint.syntax
     if name in parser.shape.attributes:
@@ -166,7 +166,7 @@ def _print(printer: OpPrinter) -> str | None:
     if printer.catalog.since(_KEYED_PROPERTIES):
         assert op.spec
         shown = (op.attributes.keys() & op.spec.attributes.keys()) - implied
-        text += " " + joined(_property(printer, key, name) for key, name in _PROPERTIES.items() if name in shown)
+        text += " " + joined(_property(printer, key, name) for key, name in PROPERTIES.items() if name in shown)
         implied |= shown
     signature = joined(op.type(operand) for operand in _FRAGMENTS.values())
     return f"{text}{printer.attribute_dictionary(implied)} : ({signature}) -> {op.type('res')}"
