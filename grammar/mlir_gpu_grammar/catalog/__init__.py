@@ -38,7 +38,7 @@ class Catalog:
         return self._spec("types" if name[0] == "!" else "attributes", name[1:], lambda e: ValueSpec.of(name, e))
 
     def enum(self, name: str) -> EnumSpec:
-        spec = self._spec("enums", name, lambda entry: EnumSpec(**entry))
+        spec = self._spec("enums", name, lambda entry: EnumSpec(**entry, name=name))
         assert spec, name
         return spec
 

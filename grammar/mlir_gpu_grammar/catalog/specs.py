@@ -118,6 +118,7 @@ class EnumSpec:
     cpp_name: str = ""  # set for those whose errors MLIR words with it, and not with the summary
     separator: str = ""  # set for flags, which combine
     quoted: bool = False  # whether several flags are written as one string
+    name: str = ""  # in the catalog
 
     def keywords(self, number: int) -> Any:
         """The keyword for a number, a tuple of single-bit keywords for flags, or None if it is no valid value."""

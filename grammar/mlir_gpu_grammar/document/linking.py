@@ -114,6 +114,8 @@ def unlink(nodes: Iterable[Operation | Block], kept: Region) -> None:
 def _unlink_item(node: Operation | Block, region: Region) -> None:
     for value in defined_by(node):
         _leave(region.values, value.name, value)
+        if region.value_index:
+            region.value_index.remove(value)
     if isinstance(node, Block):
         assert node.shape
         _leave(region.labels, node.shape.label.label, node)
@@ -165,6 +167,8 @@ def _define(region: Region, values: Iterable[Value]) -> None:
     for value in values:
         rivals = region.values.setdefault(value.name, [])
         rivals.append(value)
+        if region.value_index:
+            region.value_index.add(value)
         if len(rivals) > 1:
             insort(rivals, rivals.pop(), key=lambda each: (each.guessed, each.owner.head.order))
 

@@ -16,6 +16,7 @@ from ..syntax.form import OpForm
 from ..syntax.shape import NAMELESS, Binding, LabelShape, Parsed, Shape
 from .dominance import Dominators
 from .scanner import Statement
+from .value_index import ValueIndex
 
 if TYPE_CHECKING:
     from .readings import Reading
@@ -227,6 +228,7 @@ class Region:
         self.labels: dict[str, list[Block]] = {}
         self.symbols: dict[str, list[Operation]] = {}
         self.branches: set[Operation] = set()
+        self.value_index: ValueIndex | None = None  # kept up to date once it has been asked for
         self._dominators: Dominators[Block] | None = None
 
     @property
@@ -265,6 +267,11 @@ class Region:
                 return None
             region = region.owner.region
         return region.values[name][0]
+
+    def indexed_values(self) -> ValueIndex:
+        if self.value_index is None:
+            self.value_index = ValueIndex(value for rivals in self.values.values() for value in rivals)
+        return self.value_index
 
     def walk(self) -> Iterator[Operation | Block]:
         """Every op and label in it, at any depth, in the order of the text."""

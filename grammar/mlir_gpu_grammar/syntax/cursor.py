@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import Any, TypeVar
 
 from ..catalog.predicates import isa
-from ..catalog.specs import EnumSpec
+from ..catalog.specs import EnumSpec, Parameter
 from ..ir.attributes import Attribute, DictionaryAttr
 from ..ir.types import NONE, FunctionType, Type
 from ..problems import Code, InvalidError, Span
@@ -89,6 +89,14 @@ class Cursor:
 
     def _prefixed(self, message: str) -> str:
         return message
+
+    # The syntax announces what it reads next, for `probe.py`
+
+    def before_key(self, keys: Iterable[str], written: Container[str]) -> None:
+        """In a list of `key = value`."""
+
+    def before_parameter(self, value_name: str, parameter: Parameter) -> None:
+        """Of a dialect's type or attribute."""
 
     # Tokens
 

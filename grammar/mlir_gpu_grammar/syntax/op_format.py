@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from .. import hooks
 from ..catalog import dialect_of
 from ..catalog.specs import Argument, OpSpec, ValueSpec
-from ..ir.attributes import UNIT
+from ..ir.attributes import UNIT, Attribute
 from ..ir.types import FunctionType
 from ..problems import Code
 from .attribute_syntax import parse_attribute
@@ -70,6 +70,9 @@ class PropertyDictionary(Element):
             parser.delimited("<", lambda: self._parse_entry(parser))
 
     def _parse_entry(self, parser: OpParser) -> None:
+        parser.before_key(
+            (key for key in parser.spec.attributes if key not in self._elsewhere), parser.shape.attributes
+        )
         start, name = parser.position, parser.keyword()
         declared = None if name in self._elsewhere else parser.spec.attributes.get(name)
         flag = declared and declared.constraint.syntax == "unit" and not parser.peek("=")
@@ -77,9 +80,12 @@ class PropertyDictionary(Element):
             parser.expect("=")
         if not declared or name in parser.shape.attributes:
             raise parser.custom_error(f"duplicate or unknown property in properties dictionary: {name}", start)
-        if not flag and (parser.peek_keyword() or parser.peek('"')) and _wraps_enum(declared, parser.environment.value):
-            keywords = parser.enum(enum_of(declared.constraint.syntax, parser))
-            parser.set_attribute(name, enum_attribute(declared.constraint.syntax, keywords, parser), start)
+        bare = (
+            partial(_bare_enum, declared.constraint.syntax) if _wraps_enum(declared, parser.environment.value) else None
+        )
+        parser.before_attribute(name, bare)
+        if bare and (parser.peek_keyword() or parser.peek('"')):
+            parser.set_attribute(name, bare(parser), start)
         else:
             parser.set_attribute(name, UNIT if flag else parse_attribute(parser, declared, parser.spec.name), start)
 
@@ -98,6 +104,10 @@ class PropertyDictionary(Element):
         text = printer.attribute(name)
         bare = _wraps_enum(printer.form.spec.attributes[name], printer.catalog.value)
         return f"{name} = {text.strip('<>') if bare else text}"
+
+
+def _bare_enum(name: str, parser: OpParser) -> Attribute:
+    return enum_attribute(name, parser.enum(enum_of(name, parser)), parser)
 
 
 def _wraps_enum(declared: Argument, value: Callable[[str], ValueSpec | None]) -> bool:
@@ -127,12 +137,14 @@ class Custom(Element):
             raise NotImplementedError(name)
         self._directive = directive
         self._arguments = arguments
+        self._attribute = arguments[0][0].name if isinstance(arguments[0][0], AttributeVariable) else ""
 
     def parse(self, parser: OpParser) -> None:
         self.parse_optional(parser)
 
     def parse_optional(self, parser: OpParser) -> bool:
         start = parser.position
+        parser.before_attribute(self._attribute)
         values = self._directive.parse(parser, *(variable.parsed(parser) for variable, ref in self._arguments if ref))
         if values is not None:
             for variable, value in zip((variable for variable, ref in self._arguments if not ref), values, strict=True):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,6 +108,9 @@ class OpParser(StatementParser):
     def spec(self) -> OpSpec:
         assert self.shape.spec
         return self.shape.spec
+
+    def before_attribute(self, name: str, read: Callable[[OpParser], object] | None = None) -> None:
+        """Announces it, for `probe.py`. One that may be absent comes with how it would be read."""
 
     def set_operands(self, name: str, uses: Iterable[Use | None], types: Iterable[Type] | None = None) -> None:
         self.uses[name] = [use for use in uses if use]

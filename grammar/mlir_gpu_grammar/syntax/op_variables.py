@@ -184,6 +184,7 @@ class AttributeVariable(Variable):
         self._unit = declared.constraint.syntax == "unit"  # its keyword is a literal beside it
 
     def begins_at(self, parser: OpParser) -> bool:
+        parser.before_attribute(self.name, self._parse_value)
         if self._bare:
             return parser.peek_keyword() in enum_of(self._declared.constraint.syntax, parser).cases
         return attribute_syntax.begins_at(parser, self._declared)
@@ -200,6 +201,7 @@ class AttributeVariable(Variable):
         return bool(parser.peek_keyword()) or parser.peek("#") or quoted_keyword
 
     def _parse_value(self, parser: OpParser) -> Any:
+        parser.before_attribute(self.name)
         if not self._bare:
             return attribute_syntax.parse_attribute(parser, self._declared, parser.shape.name, self._qualified)
         name = self._declared.constraint.syntax

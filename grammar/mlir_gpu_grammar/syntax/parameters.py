@@ -97,6 +97,7 @@ class ParameterSyntax:
     def _parse_struct(self, wanted: dict[str, Parameter], cursor: Cursor, values: Values) -> None:
         def parse_entry() -> None:
             start = cursor.position
+            cursor.before_key(wanted, values)
             if not (name := cursor.optional_keyword()):
                 raise cursor.error("expected a parameter name in struct")
             cursor.expect("=")
@@ -130,6 +131,7 @@ class ParameterSyntax:
     def _parse_one(self, parameter: Parameter, cursor: Cursor) -> Any:
         from .dialect_values import parse_stripped  # which comes back here for nested values
 
+        cursor.before_parameter(self._spec.name, parameter)
         if enum := self._enums[parameter.name]:
             return cursor.enum(enum)
         match parameter.kind:

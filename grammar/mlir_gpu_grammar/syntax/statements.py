@@ -74,22 +74,28 @@ def _reporting(parsed: Parsed) -> Iterator[None]:
         parsed.problems.append(contained(error, getattr(parsed, "name_span", (0, 1))))
 
 
-def _operation(text: str, default_dialect: str, environment: Environment) -> Shape:
+def begin_operation(text: str) -> Shape:
+    """With its result names, and its name as written."""
     results = _RESULTS.match(text)
     assert results
     written = _NAME.match(text, results.end())
     span = written.span() if written else (min(results.end(), len(text) - 1), min(results.end() + 1, len(text)))
     shape = Shape(text, written[0] if written else "", None, span)
-    shape.environment = environment
-    parser = OpParser(shape, environment)
     for found in _RESULT.finditer(text, 0, results.end()):
         first = sum(binding.size for binding in shape.bindings)
         shape.bindings.append(
             Binding(len(shape.bindings), (found.start(), found.start() + 1), first, int(found[1] or 1))
         )
+    return shape
+
+
+def _operation(text: str, default_dialect: str, environment: Environment) -> Shape:
+    shape = begin_operation(text)
+    shape.environment = environment
+    parser = OpParser(shape, environment)
     shape.opaque = True
     with _reporting(shape):
-        shape.opaque = not _parse_operation(parser, default_dialect)
+        shape.opaque = not parse_operation(parser, default_dialect)
         if not shape.opaque:
             _check_end(parser, default_dialect)
     if shape.opaque:
@@ -105,7 +111,7 @@ def _operation(text: str, default_dialect: str, environment: Environment) -> Sha
     return shape
 
 
-def _parse_operation(parser: OpParser, default_dialect: str) -> bool:
+def parse_operation(parser: OpParser, default_dialect: str) -> bool:
     """False for an op whose syntax we do not know."""
     shape = parser.shape
     if default_dialect == "builtin" and parser.match(_ALIAS):

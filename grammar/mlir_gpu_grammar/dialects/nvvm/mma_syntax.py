@@ -94,6 +94,8 @@ def _parse_properties(parser: OpParser) -> None:
 
 
 def _parse_property(parser: OpParser) -> None:
+    unset = parser.spec.attributes.keys() - parser.shape.attributes.keys()
+    parser.before_key((keyword for keyword, name in PROPERTIES.items() if name in unset), ())
     start, keyword = parser.position, parser.keyword()
     if not (declared := parser.spec.attributes.get(PROPERTIES.get(keyword, ""))):
         raise parser.custom_error(f"unknown MMA property '{keyword}'", start)
@@ -104,6 +106,7 @@ def _parse_property(parser: OpParser) -> None:
         parser.set_attribute(name, UNIT, start)
         return
     parser.expect("=")
+    parser.before_attribute(name)
     if name == "shape":
         parser.set_attribute(name, parse_attribute(parser, declared, parser.shape.name), start)
         return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 _SIGNATURE = "(«%argument: type(argument), ...») «-> type(result)»"
 _BUFFERS = "«workgroup(%buffer : type(buffer), ...)» «private(%buffer : type(buffer), ...)»"
-_CALL = "«$CConv» «$TailCallKind» ‹$callee¦%pointer›(%callee_operands...)"
+_CALL = "«$CConv» «$TailCallKind» ⟦$callee¦%pointer⟧(%callee_operands...)"
 _CALL_TAIL = "«vararg($var_callee_type)» attr-dict : (type(callee_operands)) -> (type(results))"
 _LINKED = "«$linkage» «$visibility_» «$unnamed_addr» «thread_local»"
 _FRAGMENTS = "A[%operandA...] B[%operandB...] C[%operandC...]"
@@ -65,8 +65,8 @@ OPS = {
         "«iter_args(%carried = %initArgs...) -> (type(results))» «: type(lowerBound)» {region} attr-dict"
     ),
     "scf.forall": (
-        "(%i...) ‹in (%dynamicUpperBound...)¦= (%dynamicLowerBound...) to (%dynamicUpperBound...) "
-        "step (%dynamicStep...)› «shared_outs(%shared = %outputs...) -> (type(results))» {region} attr-dict"
+        "(%i...) ⟦in (%dynamicUpperBound...)¦= (%dynamicLowerBound...) to (%dynamicUpperBound...) "
+        "step (%dynamicStep...)⟧ «shared_outs(%shared = %outputs...) -> (type(results))» {region} attr-dict"
     ),
     "scf.if": "%condition «-> (type(results))» {thenRegion} «else {elseRegion}» attr-dict",
     "scf.parallel": (
@@ -83,20 +83,20 @@ OPS = {
 
 # For `custom<Name>(...)`. `{0}` is the name of its first argument, and so on. Any other directive reads no text.
 DIRECTIVES = {
-    "Access": "‹read¦write›",
+    "Access": "⟦read¦write⟧",
     "AllReduceOperation": "«enum(${0})»",
     "AllocaType": "(type({0})) -> type({1})",
     "AsyncDependencies": "«async» «[%{1}...]»",
-    "Cache": "‹data¦instr›",
+    "Cache": "⟦data¦instr⟧",
     "CachePolicy": "${0}",
     "CallAttributes": "«{0} = ${0}» «, {1} = ${1}»",
-    "Clauses": "«(‹catch¦filter› %{0} : type({0}))»",
+    "Clauses": "«(⟦catch¦filter⟧ %{0} : type({0}))»",
     "ComparedType": "type({0})",
     "DefaultCase": "{{{0}}}",
     "DynamicIndexList": "[%{0}...]",
     "GEPIndices": "%{0}...",
-    "GlobalMemrefOpTypeAndInitialValue": "${0} «= ‹uninitialized¦${1}›»",
-    "IndirectBrOpSucessors": "[^{1}«(%{2}... : type({2}))»«, ...»]",
+    "GlobalMemrefOpTypeAndInitialValue": "${0} «= ⟦uninitialized¦${1}⟧»",
+    "IndirectBrOpSucessors": "[^{1}«(%{2}... : type({2}))», ...]",
     "LLVMLinkage": "«${0}»",
     "LaunchDimType": "«: type({0})»",
     "LaunchFuncOperands": "«args(%{0} : type({0}), ...)»",

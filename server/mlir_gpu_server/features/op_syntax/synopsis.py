@@ -8,10 +8,10 @@ from functools import cache
 from mlir_gpu_grammar.catalog import Catalog
 from mlir_gpu_grammar.catalog.specs import OpSpec
 
-from .templates import PART, dictionary_brackets, template_of
+from .templates import PART, dictionary_brackets, short_brackets, template_of
 
 _MOST_OPTIONAL_KEYS = 10  # `llvm.func` has over fifty
-_MARKS = str.maketrans({"«": "[", "»": "]", "‹": "(", "›": ")", "¦": " | "})
+_MARKS = str.maketrans({"«": "[", "»": "]", "⟦": "(", "⟧": ")", "¦": " | "})
 
 
 @cache
@@ -22,15 +22,16 @@ def syntax_of(spec: OpSpec, catalog: Catalog, generic: bool = False) -> str:
     def shown(part: re.Match[str]) -> str:
         if kind := part["dictionary"]:
             return _dictionary(spec, template.keys.get(kind, {}), *dictionary_brackets(kind, catalog))
-        if name := part["type"]:
-            return f"type({name})"
-        return f"${part['attribute']}" if part["attribute"] else "{ ... }" if part["region"] else part[0]
+        if name := part["attribute"]:
+            short = name in spec.attributes and not part["spelling"]
+            return f"${name}".join(short_brackets(spec.attributes[name], catalog) if short else ("", ""))
+        return "{ ... }" if part["region"] else part[0]
 
     text = re.sub(r"«\s*»", "", PART.sub(shown, template.text))
     results = ", ".join(f"%{name}" + "..." * (each.arity == "*") for name, each in spec.results.items())
     if results:
         results = f"«{results} =» " if all(each.arity for each in spec.results.values()) else f"{results} = "
-    name = f'"{spec.name}"' if template.generic else f"{spec.name} "
+    name = f'"{spec.name}"' if template.generic else spec.name + " " * (not template.text.startswith("("))
     return " ".join(f"{results}{name}{text}".translate(_MARKS).split())
 
 

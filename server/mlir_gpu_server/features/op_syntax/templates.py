@@ -1,7 +1,7 @@
 """An op's syntax as one string, from which its synopsis, its snippet and the part at the cursor are all read.
 
 `%x` is an operand, `%x...` several, `$x` an attribute, `type(x)` a type, `^x` a block and `{x}` a region.
-`«a»` is optional and `‹a¦b›` a choice. `enum($x)` and `qualified($x)` are as in assembly formats.
+`«a»` is optional and `⟦a¦b⟧` a choice. `enum($x)` and `qualified($x)` are as in assembly formats.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mlir_gpu_grammar import hooks
 from mlir_gpu_grammar.catalog import Catalog, dialect_of
-from mlir_gpu_grammar.catalog.specs import OpSpec
+from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
 from mlir_gpu_grammar.dialects.nvvm import mma_syntax
 from mlir_gpu_grammar.syntax.format import Node, Spacer, parse_format
 
@@ -20,7 +20,7 @@ from .handwritten import DIRECTIVES, IMPLIED, OPS
 
 PART = re.compile(
     r"%(?P<operand>\w+)(?P<many>\.\.\.)?|(?:(?P<spelling>enum|qualified)\()?\$(?P<attribute>\w+)(?(spelling)\))"
-    r"|(?<!\w)(?:type|(?P<stripped>stripped))\((?P<type>\w+)\)|\^(?P<block>\w+)|\{(?P<region>\w+)\}"
+    r"|(?<!\w)type\((?P<type>\w+)\)|\^(?P<block>\w+)|\{(?P<region>\w+)\}"
     r"|(?P<dictionary>attr-dict|keyword-dict|prop-dict|generic-dict|keyed-list)"
 )
 _KEYED_PROPERTIES = "2026-11"
@@ -57,6 +57,15 @@ def template_of(spec: OpSpec, catalog: Catalog, generic: bool = False) -> Templa
     return Template(text, False, {} if closed else {"attr-dict": left, "keyword-dict": left})
 
 
+def short_brackets(declared: Argument, catalog: Catalog) -> tuple[str, str]:
+    """What an op's own syntax puts around this attribute's value, as in `overflow<nsw>` and `<cta>`."""
+    constraint = declared.constraint
+    spec = catalog.value(constraint.syntax) if constraint.syntax.startswith("#") else None
+    if constraint.keyword or (spec and not constraint.enum and spec.format.startswith("`<`")):
+        return f"{constraint.keyword}<", ">"
+    return "", ""
+
+
 def dictionary_brackets(kind: str, catalog: Catalog) -> tuple[str, str]:
     if kind == "prop-dict" and catalog.since(_KEYED_PROPERTIES):
         return "<", ">"
@@ -90,7 +99,7 @@ def _element(node: Node, spec: OpSpec, grouped: bool = False) -> str:
     match node.kind:
         case "group":
             taken, other, *_ = (*(_text(each._replace(kind="branch"), spec) for each in node.children), "")
-            return f"‹{taken}¦{other}›" if taken and other else f"«{taken or other}»"
+            return f"⟦{taken}¦{other}⟧" if taken and other else f"«{taken or other}»"
         case "oilist":
             return " ".join(f"«{_text(clause._replace(kind='branch'), spec)}»" for clause in node.children)
         case "custom":
@@ -99,10 +108,6 @@ def _element(node: Node, spec: OpSpec, grouped: bool = False) -> str:
         case "functional-type":
             return "(type({})) -> (type({}))".format(*map(_name, node.children))
         case "type":
-            declared = (spec.operands | spec.results).get(_name(first))
-            stripped = declared and declared.constraint.syntax and not declared.arity
-            return f"{'stripped' if stripped else 'type'}({_name(first)})"
-        case "qualified" if first.kind == "type":
             return f"type({_name(first)})"
         case "qualified" | "enum":
             return _element(first, spec, grouped).replace(f"${first.text}", f"{node.kind}(${first.text})")
