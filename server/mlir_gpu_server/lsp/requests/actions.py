@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lsprotocol import types as lsp
+
+from ...features import fixes, rewrites
+from ...features.edits import Action, Edit
+from ..open_file import OpenFile
+from ..positions import Json
+from ..session import Session
+from . import handles
+
+_FIX, _REWRITE = lsp.CodeActionKind.QuickFix.value, lsp.CodeActionKind.RefactorRewrite.value
+
+
+@handles(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=[_FIX, _REWRITE]))
+def code_actions(session: Session, params: lsp.CodeActionParams) -> list[Json]:
+    file, only = session.file(params.text_document.uri), params.context.only
+    document, range_ = file.document, file.positions.range_from_client(params.range)
+    distinct: dict[tuple[Edit, ...], Action] = {}  # one fix can clear several diagnostics
+    for diagnostic in fixes.diagnostics_at(file.source.diagnostics(), range_) if _asked(_FIX, only) else ():
+        for action in fixes.fixes_for(document, diagnostic, rewrites.rewrites_mending(document, diagnostic)):
+            distinct.setdefault(tuple(action.edits), action)
+    others = rewrites.rewrites_at(document, range_) if _asked(_REWRITE, only) else []
+    return [_spelt(file, each, _FIX) for each in distinct.values()] + [_spelt(file, each, _REWRITE) for each in others]
+
+
+def _asked(kind: str, only: Sequence[str] | None) -> bool:
+    """A kind includes those below it, and the empty one all."""
+    return not only or any(not each or f"{kind}.".startswith(each + ".") for each in only)
+
+
+def _spelt(file: OpenFile, action: Action, kind: str) -> Json:
+    spelt: Json = {"title": action.title, "kind": kind, "edit": {"changes": {file.uri: file.edits(action.edits)}}}
+    if action.mends:
+        spelt |= {"diagnostics": file.diagnostics([action.mends]), "isPreferred": action.preferred}
+    return spelt
