@@ -30,7 +30,7 @@ def _widen(name: re.Match[str]) -> Explanation:
         "wordSel": f"Which half to read: {_HALF}.",
     }
     text = sentences(f"Widens {what} to f32, exactly.", formats(small, on_gfx942=True))
-    return Explanation(text, instructions("940", "vop1"), parts)
+    return Explanation(text, instructions("950"), parts)
 
 
 @family(rf"rocdl\.cvt\.(?P<kind>pk|sr)\.{_SMALL}\.f32")
@@ -43,7 +43,7 @@ def _narrow(name: re.Match[str]) -> Explanation:
         text = f"Rounds an f32 stochastically to {small} and puts it in one byte of a 32-bit word. {_STOCHASTIC}"
         parts = {"srcA": "The value to round.", "srcB": _SEED}
     parts |= {"old": _KEPT, "byteSel": f"Which byte to write: {_BYTE}.", "wordSel": f"Which half to write: {_HALF}."}
-    return Explanation(sentences(text, formats(small, on_gfx942=True)), instructions("940", "vop3"), parts)
+    return Explanation(sentences(text, formats(small, on_gfx942=True)), instructions("950"), parts)
 
 
 @family(rf"rocdl\.cvt\.scalef32\.{_PACKED}{_LARGE}\.{_SMALL}")
@@ -67,7 +67,7 @@ def _widen_scaled(name: re.Match[str]) -> Explanation:
         "oldVdst": "The pair to insert into; its other element passes through to the result.",
         "dstLoHiSel": "False writes element 0, and true element 1.",
     }
-    return Explanation(text, instructions("950", "vop3"), parts)
+    return Explanation(text, instructions("950"), parts)
 
 
 @family(rf"rocdl\.cvt\.scalef32\.(?P<random>sr\.)?(?P<halves>2x)?{_PACKED}{_SMALL}\.{_LARGE}")
@@ -98,7 +98,7 @@ def _narrow_scaled(name: re.Match[str]) -> Explanation:
         "dstSelIndex": f"Which byte to write: {_BYTE}.",
         "dstLoHiSel": f"Which half to write: {_HALF}.",
     }
-    return Explanation(text, INTRINSICS if gfx1250 else instructions("950", "vop3"), parts)
+    return Explanation(text, INTRINSICS if gfx1250 else instructions("950"), parts)
 
 
 @family(rf"rocdl\.cvt\.scale\.{_PACKED}{_LARGE}\.{_SMALL}")

@@ -28,12 +28,12 @@ def _integer(name: re.Match[str]) -> Explanation:
 @family(r"rocdl\.fdot2(?:\.(\w+)\.(\w+))?")
 def _half(name: re.Match[str]) -> Explanation:
     total, element = name[1] or "f32", name[2] or "f16"
-    summary = f"Computes `a[0] * b[0] + a[1] * b[1] + c` from pairs of {element}, with `c` and the result in {total}."
-    link = instructions("11", "vop3p" if total == "f32" else "vop3")
+    summary = f"Adds the dot product of two pairs of {element} to `c`, which like the result is in {total}."
+    link = instructions("950", "vop3p") if total == "f32" else instructions("11")
     return Explanation(sentences(summary, _ONE_LANE), link, _PARTS | {"clamp": "Sets the instruction's clamp bit."})
 
 
 @family(r"rocdl\.dot4\.f32\.(\w+)\.(\w+)")
 def _byte(name: re.Match[str]) -> Explanation:
     summary = f"Adds the dot product of the four {name[1]} bytes of `a` and the four {name[2]} bytes of `b` to an f32."
-    return Explanation(sentences(summary, _ONE_LANE, formats(name[1], name[2])), instructions("12", "vop3p"), _PARTS)
+    return Explanation(sentences(summary, _ONE_LANE, formats(name[1], name[2])), instructions("12"), _PARTS)

@@ -52,7 +52,7 @@ class _Product(NamedTuple):
         return cls(int(name["m"]), int(name["n"]), int(name["k"]), a, name.groupdict().get("b") or a, name["d"])
 
     def summary(self, lanes: str, *, sparse: bool = False, detail: str = "") -> str:
-        total = "f32 C, and rounds the sum to bf16" if self.d == "bf16f32" else f"{self.d} C"
+        total = "f32 C, rounding the sum to bf16" if self.d == "bf16f32" else f"{self.d} C"
         return (
             f"Multiplies a {'sparse ' * sparse}{self.m}x{self.k} {self.a} matrix A by a {self.k}x{self.n} {self.b} "
             f"matrix B across {lanes}{detail} and adds a {self.m}x{self.n} {total}."
@@ -103,7 +103,7 @@ def _mfma(product: _Product, held: int, note: str, chip: str) -> Explanation:
     controls = " ".join(f"`{control}`: {parts[control]}" for control in _BROADCASTS)
     parts["args"] = f"A, B and C, then three i32 constants. {controls}"
     text = sentences(product.summary("64 lanes", detail=repeated), layout, note, _TOGETHER)
-    return Explanation(text, instructions(chip, "vop3p"), parts)
+    return Explanation(text, instructions(chip) if chip == "908" else instructions(chip, "vop3p"), parts)
 
 
 @family(rf"rocdl\.mfma\.scale\.{_SHAPE}\.{_INPUTS}")
@@ -169,7 +169,7 @@ def _wmma(name: re.Match[str]) -> Explanation:
     )
     sign = "True if the elements of {} are signed." if product.d == "i32" else "True negates {} before multiplying."
     parts = (_SPARSE if sparse else _MATRICES) | {f"sign{side}": sign.format(side) for side in "AB"}
-    return Explanation(text, INTRINSICS if chip == "1250" else instructions(chip, "vop3p"), parts)
+    return Explanation(text, INTRINSICS if chip == "1250" else instructions(chip), parts)
 
 
 @family(rf"rocdl\.wmma\.scale(?P<block>16)?\.{_SHAPE}\.{_INPUTS}")

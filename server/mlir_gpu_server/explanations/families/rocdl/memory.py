@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ... import Explanation, family
-from .vocabulary import GFX9_DMA, GFX1250_DMA, INTRINSICS, MEMORY_MODEL, instructions, sentences
+from .vocabulary import BUFFERS, GFX9_DMA, GFX1250_DMA, INTRINSICS, MEMORY_MODEL, instructions, sentences
 
 _SKIPPED = "A lane that is out of bounds changes nothing. It orders no other access, so add fences as needed."
 _BUFFER_ACCESSES = {
@@ -41,8 +41,7 @@ def _buffer_access(name: re.Match[str]) -> Explanation:
         "cmp": "The value that memory is expected to hold.",
         "res": "The loaded value." if name[2] == "load" else "What memory held before.",
     }
-    link = instructions("12", "vbuffer")
-    return Explanation(sentences(summary.format(buffer), bounds, "" if name[1] else newer), link, parts)
+    return Explanation(sentences(summary.format(buffer), bounds, "" if name[1] else newer), BUFFERS, parts)
 
 
 @family(r"rocdl\.(?:(global|raw\.ptr\.buffer)\.load(\.async)?|load(\.async)?\.to)\.lds")
@@ -100,7 +99,7 @@ def _async_copy(name: re.Match[str]) -> Explanation:
 def _tensor_copy(name: re.Match[str]) -> Explanation:
     route = "global memory to LDS" if name[1] == "load.to" else "LDS to global memory"
     text = (
-        f"Starts copying a tile of a tensor of up to {'two' if name[2] else 'five'} dimensions from {route}. "
+        f"Starts copying a tile from {route}, for a tensor whose rank is at most {2 if name[2] else 5}. "
         "The wave makes one copy, not one for each lane, so every operand must be the same in all lanes. "
         "It runs in the background until `rocdl.s.wait.tensorcnt` waits for it. "
         "`amdgpu.make_dma_descriptor` packs the descriptor's bit fields for you."

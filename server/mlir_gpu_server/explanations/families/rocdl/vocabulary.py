@@ -6,6 +6,7 @@ _DOCS = "https://llvm.org/docs"
 INTRINSICS = f"{_DOCS}/AMDGPUUsage.html#llvm-ir-intrinsics"
 LAUNCH_STATE = f"{_DOCS}/AMDGPUUsage.html#initial-kernel-execution-state"
 MEMORY_MODEL = f"{_DOCS}/AMDGPUUsage.html#memory-model"
+BUFFERS = f"{_DOCS}/AMDGPUUsage.html#address-spaces"
 GFX9_DMA = f"{_DOCS}/AMDGPUDMAOperations.html#gfx9-dma"
 GFX1250_DMA = f"{_DOCS}/AMDGPUDMAOperations.html#gfx1250"
 
@@ -22,9 +23,9 @@ _FORMATS = {
 }
 
 
-def instructions(chip: str, encoding: str) -> str:
-    """The list of a chip's instructions of one encoding."""
-    return f"{_DOCS}/AMDGPU/AMDGPUAsmGFX{chip}.html#{encoding}"
+def instructions(chip: str, section: str = "instructions") -> str:
+    """The list of a chip's instructions, or its section for one encoding."""
+    return f"{_DOCS}/AMDGPU/AMDGPUAsmGFX{chip}.html#{section}"
 
 
 def formats(*elements: str, on_gfx942: bool = False) -> str:
