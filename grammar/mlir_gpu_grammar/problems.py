@@ -48,6 +48,7 @@ class Code(StrEnum):
     FOREIGN_DIALECT = "foreign-dialect"
     NOT_CHECKED = "not-checked"
     CANNOT_LOWER = "cannot-lower"
+    CANNOT_MIGRATE = "cannot-migrate"
     BACKEND_NOTE = "backend-note"
     HOST_CODE = "host-code"
     SETTING = "setting"

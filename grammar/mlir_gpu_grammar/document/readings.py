@@ -40,6 +40,11 @@ class Readings:
     def best(self) -> int:
         return self._misfits.index(min(self._misfits))
 
+    def equally_good(self) -> list[str]:
+        """The versions that fit as well as the chosen one, which is among them."""
+        least = self._misfits[self.chosen]
+        return [version for version, misfits in zip(self.versions, self._misfits, strict=True) if misfits == least]
+
     def count(self, reading: Reading, change: int) -> None:
         for version in reading.misfits:
             self._misfits[version] += change

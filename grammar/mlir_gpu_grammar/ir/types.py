@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from .floats import FLOAT_FORMATS, FloatFormat
@@ -142,7 +143,7 @@ class DialectValue(Interned):
         """A parameter's value, or None for an absent optional one."""
         return dict(self.parameters).get(parameter)
 
-    @property
+    @cached_property
     def stripped(self) -> str:
         """The spelling without dialect and mnemonic, used where an op's syntax implies them."""
         return str(self.syntax.spell(self)) if self.syntax else ""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from ..document.document import Document
 from ..document.section import Section
-from ..document.tree import Block, Node, Operation, by_order
+from ..document.tree import Block, Node, Operation, Region, by_order
 from ..ir.types import UNKNOWN
 from ..syntax.cursor import REGION_MARK
 from ..syntax.lexical import STRING
@@ -46,10 +46,12 @@ class _Namer:
 
     def op(self, op: Operation) -> NamedOp:
         shape, names = op.shape, op.names
-        results = [_group(names[each.slot], each.size) for each in shape.bindings]
+        results = [result_group(names[each.slot], each.size) for each in shape.bindings]
         if shape.result_types and not results:
             taken = op.region.section.body.scope.mentioning
-            results = [_group(next(name for name in self._fresh if not any(taken(name))), len(shape.result_types))]
+            results = [
+                result_group(next(name for name in self._fresh if not any(taken(name))), len(shape.result_types))
+            ]
         if self._keeps_text(op):
             regions = [[self._as_written(block) for block in region.blocks] for region in op.written_regions]
             return NamedOp(shape, op, () if shape.bindings else results, regions=regions, verbatim=_own_text(op))
@@ -72,23 +74,28 @@ class _Namer:
 
     def _completed(self, block: Block) -> NamedBlock:
         """With the label and the terminator that the custom form may have left out."""
-        (label, arguments, ops), region = self._as_written(block), block.region
-        if terminator := block.implied_terminator:
-            yielded = _results(ops[-1]) if terminator.operand_types else ()
-            bodies = [[NamedBlock("^bb0", (), ())]] * terminator.required_regions
-            ops = [*ops, NamedOp(terminator, region.owner, operands=yielded, regions=bodies)]
-        unused = (name for number in count() if (name := f"^bb{number}") not in region.labels)
-        return NamedBlock(label or next(unused), arguments, ops)
+        label, arguments, ops = self._as_written(block)
+        if terminator := implied_terminator(block, ops[-1].results if ops else ()):
+            ops = [*ops, terminator]
+        return NamedBlock(label or unused_label(block.region), arguments, ops)
 
 
-def _results(op: NamedOp) -> list[str]:
-    assert op.origin
-    groups = [(value.name, value.binding.size) for value in op.origin.results]
-    groups = groups or [(op.results[0].partition(":")[0], len(op.form.result_types))]
-    return [f"{name}#{at}" if size > 1 else name for name, size in groups for at in range(size)]
+def implied_terminator(block: Block, made_up: Sequence[str] = ()) -> NamedOp | None:
+    """`made_up` names the results of the block's last op, if the text does not."""
+    if not (form := block.implied_terminator):
+        return None
+    groups = [(value.name, value.binding.size) for value in block.last.results] if block.last else []
+    groups = groups or [(name.partition(":")[0], len(form.operand_types)) for name in made_up]
+    results = [f"{name}#{at}" if size > 1 else name for name, size in groups for at in range(size)]
+    bodies = [[NamedBlock("^bb0", (), ())]] * form.required_regions
+    return NamedOp(form, block.region.owner, operands=results if form.operand_types else (), regions=bodies)
 
 
-def _group(name: str, size: int) -> str:
+def unused_label(region: Region) -> str:
+    return next(name for number in count() if (name := f"^bb{number}") not in region.labels)
+
+
+def result_group(name: str, size: int) -> str:
     return f"{name}:{size}" if size > 1 else name
 
 

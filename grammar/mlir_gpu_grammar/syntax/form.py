@@ -48,6 +48,11 @@ class OpForm:
         """Whether an optional operand, result or attribute is written."""
         return name in self.attributes or bool(self.types(name))
 
+    def is_set(self, attribute: str) -> bool:
+        """Whether it is there and says more than its default would."""
+        default = self.default(attribute)
+        return attribute in self.attributes and (default is None or self.value(attribute) != default)
+
     def value(self, name: str) -> Any:
         """An attribute as a plain value, or else its default, or else None.
 

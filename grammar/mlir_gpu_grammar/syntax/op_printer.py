@@ -52,9 +52,7 @@ class OpPrinter:
         return _declared_as(name, self.form.spec.successors, self.successors)
 
     def is_set(self, attribute: str) -> bool:
-        """Whether it is there and says more than its default would."""
-        default = self.form.default(attribute)
-        return attribute in self.form.attributes and (default is None or self.form.value(attribute) != default)
+        return self.form.is_set(attribute)
 
     def attribute(self, name: str, qualified: bool = False) -> str:
         assert self.form.spec
