@@ -96,10 +96,21 @@ def checked_amdgcn(lines: Mapped, target: Target) -> Mapped | Complaint:
     return lines
 
 
-def _needs_of(line: str) -> Iterator[tuple[str, str, int]]:
-    """For a line of PTX: an instruction's name, chips and a version."""
-    for instruction, register in _NAMES.findall(line.partition("//")[0]):
-        yield from _needs(instruction or register)
+def ptx_names(ptx: str) -> Iterator[str]:
+    """Of its instructions and special registers."""
+    for line in ptx.split("\n"):
+        yield from (instruction or register for instruction, register in _NAMES.findall(line.partition("//")[0]))
+
+
+def chips_needed(ptx: str) -> set[str]:
+    """In the catalog's notation. A chip must meet all of them."""
+    return {chips for _, chips, _ in _needs_of(ptx)}
+
+
+def _needs_of(ptx: str) -> Iterator[tuple[str, str, int]]:
+    """An instruction's name, chips and a version."""
+    for name in ptx_names(ptx):
+        yield from _needs(name)
 
 
 @lru_cache(4096)

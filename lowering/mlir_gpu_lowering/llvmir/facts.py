@@ -46,6 +46,11 @@ def signature_of(intrinsic: str, version: str = VERSIONS[0]) -> Signature | None
     return earlier
 
 
+def intrinsic_names() -> list[str]:
+    """Those of LLVM 22."""
+    return list(_facts()["intrinsics"])
+
+
 def on_record(intrinsic: str, version: str) -> bool:
     """Whether its signature in that version is certain, and not just taken over from LLVM 22."""
     return version == VERSIONS[0] or intrinsic.startswith("llvm.amdgcn.")
