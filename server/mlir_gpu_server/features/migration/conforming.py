@@ -96,7 +96,7 @@ def _attributes(draft: Draft, before: OpForm, new: OpSpec, step: ValueStep) -> d
         elif before.is_set(name):
             raise NoEquivalentError(f"it has no attribute '{name}' there")
     after = OpForm(new.name, new)
-    for name in (old.keys() & new.attributes.keys()) - attributes.keys():
+    for name in (old.keys() & new.attributes.keys()) - attributes.keys() - draft.settled.keys():
         if old[name].default not in (None, new.attributes[name].default):
             value = _retyped(_default(before, name, step.source), old[name], new.attributes[name], step)
             if after.default(name) is None or value is not _default(after, name, step.target):

@@ -9,6 +9,7 @@ from mlir_gpu_grammar.catalog import catalog
 from mlir_gpu_grammar.document.tree import Block, Operation, Region, Scope
 from mlir_gpu_grammar.ir.attributes import Attribute, DenseElementsAttr, IntegerAttr, wrapped
 from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.printing.files import result_group
 from mlir_gpu_grammar.syntax.form import OpForm, groups_of
 from mlir_gpu_grammar.syntax.shape import Shape
 
@@ -54,6 +55,8 @@ class Draft:
         self.settled: dict[str, Attribute] = {}  # attributes that a change has put in the next version's terms
         self.values: dict[tuple[Block, str], str] = {}  # the names of new ops that go before it, by their text
         self.declarations: dict[tuple[Region, str], tuple[Operation, str]] = {}  # with the op that each precedes
+        self.result_names = [result_group(op.names[each.slot], each.size) for each in shape.bindings]
+        self.following: list[str] = []  # new ops that go after it
         self._additions = additions
 
     def form(self, version: str) -> OpForm:
@@ -100,6 +103,19 @@ class Draft:
 
     def add_constant(self, value: IntegerAttr) -> Operand:
         return self.add(f"c{value.value}_{value.type}", f"llvm.mlir.constant({value}) : {value.type}", value.type)
+
+    def cast_operand(self, name: str, type_: Type) -> None:
+        text, old = self.operands[name][0]
+        if old is not type_:
+            self.operands[name] = [self.add("cast", f"llvm.bitcast {text} : {old} to {type_}", type_)]
+
+    def cast_result(self, type_: Type, cast: str = "llvm.bitcast") -> None:
+        """Gives its one result this type. The result's name goes to a `cast` back, so that its users stay."""
+        ((group, (old,)),) = self.results.items()
+        self.results[group] = [type_]
+        if old is not type_ and self.result_names:
+            name, self.result_names = self.result_names[0], [self._additions.fresh_name("uncast", self.op.region)]
+            self.following.insert(0, f"{name} = {cast} {self.result_names[0]} : {type_} to {old}")
 
     def declare(self, symbol: str, signature: str) -> None:
         """A function in the nearest symbol table, unless that has one of this name."""

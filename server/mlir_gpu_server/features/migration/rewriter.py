@@ -10,7 +10,7 @@ from mlir_gpu_grammar.catalog import catalog
 from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Definition, Node, Operation
-from mlir_gpu_grammar.ir.attributes import ArrayAttr, DictionaryAttr, IntegerAttr
+from mlir_gpu_grammar.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, IntegerAttr
 from mlir_gpu_grammar.ir.types import I64, UNKNOWN
 from mlir_gpu_grammar.problems import Severity
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -92,6 +92,8 @@ class Rewriter:
         draft.keep_additions()
         added = [(op, [f"{name} = {text}" for (_, text), name in draft.values.items()])]
         added += ((member, [text]) for member, text in draft.declarations.values())
+        if draft.following:
+            edits.append(splicing.lines_after(op.tail, draft.following, self._buffer))
         return [splicing.lines_before(at.head, lines, self._buffer) for at, lines in added if lines] + edits
 
     def _written(self, draft: Draft, old: Shape, source: str, forms: Sequence[bool]) -> list[Edit]:
@@ -154,10 +156,12 @@ def _require_valid(parsed: Parsed) -> None:
 
 
 def _meaning(form: OpForm) -> object:
-    attributes = {name: value for name, value in form.attributes.items() if form.is_set(name)}
-    for name, value in list(attributes.items()):  # what one form writes out and the other leaves out
-        if name == "workgroup_attributions" and value is IntegerAttr(I64, 0):
-            del attributes[name]
-        elif name.endswith("_attrs") and isinstance(value, ArrayAttr) and set(value.value) <= {DictionaryAttr(())}:
-            del attributes[name]
-    return form.name, attributes, form.operand_types, form.result_types, form.operand_groups
+    said = {name: value for name, value in form.attributes.items() if form.is_set(name) and not _is_void(name, value)}
+    return form.name, said, form.operand_types, form.result_types, form.operand_groups
+
+
+def _is_void(name: str, value: Attribute) -> bool:
+    """These say what their absence does, though they have no default. One form has them and the other does not."""
+    if name.endswith("_attrs") and isinstance(value, ArrayAttr):
+        return set(value.value) <= {DictionaryAttr(())}
+    return name in ("workgroup_attributions", "unnamed_addr") and value is IntegerAttr(I64, 0)

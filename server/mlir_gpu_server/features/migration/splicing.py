@@ -52,6 +52,15 @@ def lines_before(statement: Statement, lines: list[str], buffer: Buffer) -> Edit
     return insertion(start_of(statement, buffer), "".join(line + gap for line in lines))
 
 
+def lines_after(statement: Statement, lines: list[str], buffer: Buffer) -> Edit:
+    end = end_of(statement, buffer)
+    line = buffer.lines[end.line]
+    if statement.location or not code_of(line)[end.column :].strip():
+        gap = "\n" + indent_of(statement, buffer)
+        return insertion(Position(end.line, len(line)), "".join(gap + each for each in lines))
+    return insertion(end, "".join(f" {each}" for each in lines))
+
+
 def removal(first: Statement, last: Statement, buffer: Buffer) -> Edit:
     """Its comments stay. So does its line, if anything else is on it."""
     start, end = start_of(first, buffer), end_of(last, buffer)

@@ -13,7 +13,7 @@ from mlir_gpu_grammar.document.scanner import Statement
 from mlir_gpu_grammar.document.tree import Block, Operation, Region
 from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.types import Type
-from mlir_gpu_grammar.printing.files import implied_terminator, result_group, unused_label
+from mlir_gpu_grammar.printing.files import implied_terminator, unused_label
 from mlir_gpu_grammar.printing.lines import INDENT, LinePrinter
 from mlir_gpu_grammar.syntax.cursor import REGION_MARK
 from mlir_gpu_grammar.syntax.op_format import custom_text
@@ -73,11 +73,10 @@ class Writing:
         regions = [_Region(region, self._arguments[region], self._shown) for region in self._op.regions]
         labels = [successor.label for successor in old.successors]
         printer = OpPrinter(form, catalog(version), draft.operand_texts, labels, regions)
-        results = joined(result_group(self._op.names[each.slot], each.size) for each in old.bindings)
         name = old.text[slice(*old.name_span)] if not old.generic and old.name == draft.name else draft.name
         custom = None if generic else custom_text(printer)
         self.possible = generic or custom is not None
-        self.text = f"{results} = " * bool(results and form.result_types)
+        self.text = f"{joined(draft.result_names)} = " * bool(draft.result_names)
         self.text += printer.generic() if custom is None else name + custom
         assert form.spec
         self._inner_dialect = self._op.region.default_dialect if generic else form.spec.default_dialect
@@ -87,10 +86,12 @@ class Writing:
         return "\n".join(line[0] for line in lines), tuple(name for line in lines for name in line[1])
 
     def edits(self, buffer: Buffer) -> list[Edit] | None:
-        """None if the regions that hold something would have to move or go."""
+        """None if the regions that hold something would have to move, or their results lack names."""
         op = self._op
         filled = [region for region in op.written_regions if region.items]
         if filled != [shown.region for shown in self._shown if shown.region.items]:
+            return None
+        if self._generic and op.has_trait("YieldsLastResults") and any(map(_yields_nameless, filled)):
             return None
         openers = [op.written_regions.index(region) for region in filled]
         bounds = zip([0, *(at + 1 for at in openers)], [*openers, -1], strict=True)
@@ -164,6 +165,11 @@ class Writing:
         if region.default_dialect != self._inner_dialect:
             for op in _relying_on_default(region, self._inner_dialect):
                 yield splicing.insertion(op.head.position(op.shape.name_span[0], buffer), f"{dialect_of(op.name)}.")
+
+
+def _yields_nameless(region: Region) -> bool:
+    last = region.entry.last
+    return bool(last and last.shape.result_types and not last.results)
 
 
 def _goes_without_saying(op: Operation) -> bool:

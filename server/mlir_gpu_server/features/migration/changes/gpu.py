@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from mlir_gpu_grammar.ir import attributes as a
-from mlir_gpu_grammar.ir.types import I32, I64, IntegerType, VectorType
+from mlir_gpu_grammar.ir.types import I8, I16, I32, I64, IntegerType, Type, VectorType, element_of
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..draft import Draft
 from ..values import NoEquivalentError, built, wrapped_enum
-from .table import Table, renamed_attribute, renamed_op
+from .table import Change, Table, renamed_attribute, renamed_op
 
 _ATOMICS = " ".join(
     f"amdgpu.raw_buffer_atomic_{kind} rocdl.raw*.buffer.atomic.{kind}" for kind in ("fadd", "fmax", "smax", "umin")
@@ -19,7 +19,8 @@ _TENSOR_COPIES = "rocdl.tensor.load.to.lds* rocdl.tensor.store.from.lds*"
 _LATER_GROUPS = {"dgroup2": 4, "dgroup3": 4, "dgroup4": 8}  # of a tensor descriptor, with their lengths
 _SIZE_GETTERS = {"workgroup": "__ockl_get_local_size", "grid": "__ockl_get_num_groups"}
 _NO_OPERAND_SIGNS = "rocdl.wmma.*.16x16x32.*f16 rocdl.wmma.f32.16x16x4.f32"
-_SIZE_RANGE = "llvm.range"
+_ONE_REGISTER = VectorType((1,), I32)
+_FOUR_INDEX_SETS, _TWO_INDEX_SETS = VectorType((4,), I8), VectorType((2,), I16)
 
 
 def _split_off_reduction(draft: Draft, before: OpForm) -> None:
@@ -46,6 +47,33 @@ def _refuse_percent_signs(_draft: Draft, before: OpForm) -> None:
         raise NoEquivalentError(f"the '%' of '{found[0]}' would become a '$' there")
 
 
+def _retyped_register(old: Type, new: Type) -> Change:
+    """For a load or store of tensor memory that moves a single register."""
+
+    def retype(draft: Draft, before: OpForm) -> None:
+        if before.type("res") is old:
+            draft.cast_result(new)
+        elif before.type("val") is old:
+            draft.cast_operand("val", new)
+
+    return retype
+
+
+def _has_byte_sources(form: OpForm) -> bool:
+    return getattr(element_of(form.type("sourceA")), "width", 0) == 8
+
+
+def _indices_by_size(draft: Draft, before: OpForm) -> None:
+    """The same 32 bits, whose type now tells how many sets of indices they hold for a matrix of this size."""
+    types = {(True, 2048): I32, (False, 512): _FOUR_INDEX_SETS}
+    variant = _has_byte_sources(before), before.value("m") * before.value("k")
+    draft.cast_operand("sparseIdx", types.get(variant, _TWO_INDEX_SETS))
+
+
+def _indices_by_width(draft: Draft, before: OpForm) -> None:
+    draft.cast_operand("sparseIdx", _TWO_INDEX_SETS if _has_byte_sources(before) else _FOUR_INDEX_SETS)
+
+
 def _add_old_value(draft: Draft, before: OpForm) -> None:
     result = "res" if draft.name.startswith("rocdl") else "oldValue"
     draft.results = {result: before.operand_types[:1]}
@@ -54,7 +82,7 @@ def _add_old_value(draft: Draft, before: OpForm) -> None:
 def _drop_old_value(draft: Draft, _before: OpForm) -> None:
     if draft.results_are_used():
         raise NoEquivalentError("it has no result there, and this one's is used")
-    draft.results = {}
+    draft.results, draft.result_names = {}, []
 
 
 def _pad_descriptor(draft: Draft, _before: OpForm) -> None:
@@ -96,7 +124,7 @@ def _call_size_getter(draft: Draft, before: OpForm) -> None:
     if isinstance(bounds := draft.attributes.pop("range", None), a.DialectAttr):
         lower, upper = (bounds[end] % 2 ** bounds["type"].width for end in ("lower", "upper"))
         wide = dict(bounds.parameters) | {"type": I64, "lower": lower, "upper": upper}
-        promised[_SIZE_RANGE] = a.DialectAttr(bounds.name, tuple(wide.items()), bounds.syntax)
+        promised["llvm.range"] = a.DialectAttr(bounds.name, tuple(wide.items()), bounds.syntax)
     if type_ is I64:
         draft.name, draft.operands, draft.results = "llvm.call", {"callee_operands": [index]}, {"result": [I64]}
         draft.settled |= {"callee": a.SymbolRefAttr((getter,)), "op_bundle_sizes": a.DenseArrayAttr(I32, ())}
@@ -109,6 +137,8 @@ def _call_size_getter(draft: Draft, before: OpForm) -> None:
 
 CHANGES: Table = {
     ("22", "2026-08"): {
+        "amdgpu.sparse_mfma": _indices_by_size,
+        "nvvm.tcgen05.ld nvvm.tcgen05.st": _retyped_register(I32, _ONE_REGISTER),
         "gpu.func": renamed_attribute("gpu.kernel", "kernel"),
         "nvgpu.rcp": _flag_approximation,
         "nvvm.barrier0": renamed_op("nvvm.barrier"),
@@ -120,6 +150,8 @@ CHANGES: Table = {
         _TENSOR_COPIES: _pad_descriptor,
     },
     ("2026-08", "22"): {
+        "amdgpu.sparse_mfma": _indices_by_width,
+        "nvvm.tcgen05.ld nvvm.tcgen05.st": _retyped_register(_ONE_REGISTER, I32),
         "gpu.func": renamed_attribute("kernel", "gpu.kernel"),
         "nvgpu.rcp": _round_approximately,
         "nvvm.barrier.reduction": renamed_op("nvvm.barrier"),

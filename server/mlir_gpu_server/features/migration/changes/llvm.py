@@ -7,7 +7,7 @@ from typing import Any
 from mlir_gpu_grammar.catalog import catalog
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.llvm_types import ArrayType
-from mlir_gpu_grammar.ir.types import I64, IndexType, IntegerType, VectorType
+from mlir_gpu_grammar.ir.types import I32, I64, IndexType, IntegerType, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..draft import Draft
@@ -120,6 +120,17 @@ def _give_value_its_type(draft: Draft, before: OpForm) -> None:
             draft.attributes["value"] = a.dense_attr(retyped, [a.wrapped(element, number) for number in numbers])
 
 
+def _splat_exponent(draft: Draft, before: OpForm) -> None:
+    (text, element), value = draft.operands["power"][0], before.type("val")
+    if isinstance(value, VectorType) and not isinstance(element, VectorType):
+        type_ = VectorType(**value.fields_by_name() | {"element": element})
+        poison = draft.add("poison", f"llvm.mlir.poison : {type_}", type_).text
+        zero = draft.add_constant(a.IntegerAttr(I32, 0)).text
+        first = draft.add("first", f"llvm.insertelement {text}, {poison}[{zero} : i32] : {type_}", type_).text
+        splat = f"llvm.shufflevector {first}, {poison} {[0] * value.element_count} : {type_}"
+        draft.operands["power"] = [draft.add("splat", splat, type_)]
+
+
 def _drop_predication(draft: Draft, _before: OpForm) -> None:
     """These ops cannot trap and leave their disabled lanes poison, so the plain op may stand for them."""
     later = catalog("2026-11")
@@ -142,6 +153,10 @@ CHANGES: Table = {
         "llvm.func": _function_for_22,
         _SYMBOLS: _flag_thread_local,
     },
-    ("2026-08", "2026-11"): {"llvm.mlir.constant": _give_value_its_type, "llvm.intr.vp.*": _drop_predication},
+    ("2026-08", "2026-11"): {
+        "llvm.intr.ldexp": _splat_exponent,
+        "llvm.intr.vp.*": _drop_predication,
+        "llvm.mlir.constant": _give_value_its_type,
+    },
     ("2026-11", "2026-08"): {"llvm.func": _function_from_november},
 }
