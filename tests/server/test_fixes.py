@@ -1,5 +1,6 @@
 import pytest
 
+import lsp_session
 from editing import Session, span
 from lsp_session import URI
 from mlir_gpu_grammar.document.document import Document
@@ -104,6 +105,8 @@ def test_a_choice_between_equals_has_no_preferred_fix():
         ("func.func @f() {\n  $\n}", "retrun", "return"),
         ("func.func @f() {\n  gpu.barrier\n  $\n}", "retrun", "return"),
         ("func.func private @f(memref<?x4x$>)", "f23", "f32"),
+        ("func.func @f() {$}", "", " return "),
+        ("#unroll = #llvm.loop_unroll<$ = true>", "disabel", "disable"),
         ("gpu.module @m {\n  gpu.func @f() kernel {$\n  }\n}", "", "\n    gpu.return"),
         ("llvm.func @f() {\n  nvvm.barrier // wait$\n}", "", "\n  llvm.return"),
         ("func.func @f(%a: i8) -> i8 { %0 = arith.addi %a, %a : i8$ }", "", " return %0 : i8"),
@@ -124,18 +127,28 @@ def test_through_the_protocol():
     text = HEAD + STORE.format(f"{{{scope('cta')}}}") + BROKEN_TAIL
     with Session() as session:
         session.open(text)
-        uri = URI
 
         def ask(line, **context):
             range_, context = span((line, 4), (line, 4)), {"diagnostics": [], **context}
-            found = session.request("textDocument/codeAction", textDocument={"uri": uri}, range=range_, context=context)
-            return found["result"]
+            return session.ask("codeAction", range=range_, context=context)
 
         first, second = ask(1, only=["quickfix"])
         column = text.split("\n")[1].index("cta")
-        assert first["edit"] == {"changes": {uri: [{"range": span((1, column), (1, column + 3)), "newText": "gpu"}]}}
+        assert first["edit"] == {"changes": {URI: [{"range": span((1, column), (1, column + 3)), "newText": "gpu"}]}}
         assert (first["kind"], first["isPreferred"], second["isPreferred"]) == ("quickfix", True, False)
         assert [each["code"] for each in first["diagnostics"]] == ["store-async-scope"]
         assert ask(1)[:2] == [first, second]
         assert all(each["kind"] == "refactor.rewrite" for each in ask(1, only=["refactor"]))
         assert ask(1, only=["source"]) == ask(3, only=["quickfix"]) == []
+
+
+def test_offers_to_migrate_the_file_only_when_the_user_asks():
+    # Not the checking session: lsprotocol reads any action that has a command as a bare command.
+    with lsp_session.Session() as session:
+        session.open(HEAD + STORE.format(f"{{{scope('gpu')}}}") + BROKEN_TAIL)
+        invoked, automatic = (
+            session.ask("codeAction", range=span((0, 0), (0, 0)), context={"diagnostics": [], **context})
+            for context in ({"only": ["source"], "triggerKind": kind} for kind in (1, 2))
+        )
+    assert [each["command"]["arguments"] for each in invoked] == [[{"uri": URI, "to": to}] for to in ("22", "2026-11")]
+    assert automatic == []

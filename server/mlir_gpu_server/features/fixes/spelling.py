@@ -35,6 +35,7 @@ _SUCCESSORS = {
 _COMMON_WORDS = (  # those of types, literals and hand-written syntax, which no op's format lists
     *("i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64", "index", "vector", "memref", "tensor"),
     *("ptr", "struct", "array", "dense", "true", "false", "attributes", "kernel", "step", "iter_args", "private"),
+    *("strided", "offset", "distinct", "affine_map", "workgroup", "loc"),
 )
 _WORD_START = r"(?:(?<![\w?])|(?<=[\d?]x))"  # the element type in `4xf32` is a word too
 _TOKEN = re.compile(rf'{SYMBOL}|\^{SUFFIX}|(?P<quote>")?{_WORD_START}(?P<word>[!#]?{WORD})(?(quote)")|{STRING}')
@@ -100,10 +101,11 @@ def respellings(draft: Draft) -> Iterator[Step]:
     known = {*_vocabulary(draft), *cases}
     tokens = _TOKEN.finditer(draft.text, shape.name_span[1] if shape else 0)
     words = sorted((each for each in tokens if each["word"]), key=lambda each: abs(each.start() - problem.span[0]))
+    unread = problem.code in (Code.SYNTAX, Code.UNKNOWN_OP)  # else a known word was meant, even if it breaks a rule
     for word in words[:_WORDS_TRIED]:
-        at_fault = word.start() <= problem.span[0] < word.end()
+        at_fault = unread and word.start() <= problem.span[0] < word.end()
         is_key = draft.text[: word.start()].rstrip().endswith(("{", ",", "<"))
-        if not (is_key or not shape or shape.opaque) or (word["word"] in known and not at_fault):
+        if not (at_fault or is_key or not shape or shape.opaque) or (word["word"] in known and not at_fault):
             continue
         prefix, names = _dialect_values(draft, word["word"]) if word["word"][0] in "!#" else ("", known)
         for name, doubt in alike(word["word"].removeprefix(prefix), names):

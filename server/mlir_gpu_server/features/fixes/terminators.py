@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from mlir_gpu_grammar.document.buffer import Position, Range
@@ -31,6 +32,7 @@ _TERMINATORS = {
     "scf.while": "scf.yield",
     "memref.generic_atomic_rmw": "memref.atomic_yield",
 }
+_EMPTY_BODY = re.compile(r"\{(\s*)\}\Z")
 
 
 @fixes(Code.TERMINATOR, Code.INVALID_OP, Code.BRANCH, Code.REGION, Code.TYPE_MISMATCH)
@@ -38,14 +40,38 @@ def _add_terminator(fault: Fault) -> Iterator[Proposal]:
     op = fault.node
     if not isinstance(op, Operation) or any(each.code is Code.UNKNOWN_OP for each in op.shape.problems):
         return
-    blocks = [block for region in op.written_regions for block in region.blocks or [region.entry]]
+    blocks = [block for region in op.written_regions for block in region.blocks]
     if fault.diagnostic.code is Code.TERMINATOR:
         blocks += [op.block] * (op.block.last is op)
     elif not op.shape.result_types:  # with results, the terminator that a custom form implies yields too little
-        blocks = [block for block in blocks if block.last is None]
+        return
     for block in blocks:
         for text, doubt in () if block.terminator else _endings(block):
             yield Proposal(f"Add '{text}'", [_appended(fault.document, block, text)], doubt)
+
+
+@fixes(Code.TERMINATOR, Code.SYNTAX, Code.REGION)
+def _fill_empty_body(fault: Fault) -> Iterator[Proposal]:
+    """Braces with nothing in them are part of their op's text, and hold no block to append to."""
+    op = fault.node
+    if not isinstance(op, Operation) or not (body := _EMPTY_BODY.search(op.text)) or op.name not in _TERMINATORS:
+        return
+    block = op.regions[-1].entry if op.regions and not op.shape.opaque else None
+    for text, doubt in _endings(block) if block else [(_short(_TERMINATORS[op.name]), 0.5)]:
+        line = fault.document.buffer.lines[fault.document.line_of(op)]
+        at = fault.document.range_of(op, body.span(1)).start
+        if "\n" in body[1]:
+            at = Position(at.line, len(fault.document.buffer.lines[at.line]))
+        new = f"\n{_indent_of(line)}{INDENT}{text}" if "\n" in body[1] else f" {text}" + " " * (not body[1])
+        yield Proposal(f"Add '{text}'", [Edit(Range(at, at), new)], doubt)
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("func.")
+
+
+def _indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
 
 
 def _endings(block: Block) -> Iterator[tuple[str, float]]:
@@ -61,8 +87,7 @@ def _endings(block: Block) -> Iterator[tuple[str, float]]:
     elif name and operands is not None and owner.shape.generic:
         yield f'"{name}"({joined(operands)}) : ({joined(types)}) -> ()', 0.5
     elif name and operands is not None:
-        short = "return" if name == "func.return" else name
-        yield short + f" {joined(operands)} : {joined(types)}" * bool(types), 0.5
+        yield _short(name) + f" {joined(operands)} : {joined(types)}" * bool(types), 0.5
     following = next((each for each in region.labelled if each.head.order > block.head.order), None)
     if following and following.shape and not following.arguments:
         yield f"{'llvm' if owner.name == 'llvm.func' else 'cf'}.br {following.shape.label.label}", 0.5
@@ -113,5 +138,5 @@ def _appended(document: Document, block: Block, text: str) -> Edit:
     if code_of(lines[number])[column:].strip() not in ("", last.tail.location):
         return Edit(Range(Position(number, column), Position(number, column)), f" {text}")
     first, end = lines[document.line_of(last)], Position(number, len(lines[number]))
-    indent = first[: len(first) - len(first.lstrip())] + INDENT * (block.last is None)
+    indent = _indent_of(first) + INDENT * (block.last is None)
     return Edit(Range(end, end), f"\n{indent}{text}")

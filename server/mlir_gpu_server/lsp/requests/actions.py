@@ -12,9 +12,10 @@ from ..session import Session
 from . import handles
 
 _FIX, _REWRITE = lsp.CodeActionKind.QuickFix.value, lsp.CodeActionKind.RefactorRewrite.value
+_MIGRATE = "source.migrate"
 
 
-@handles(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=[_FIX, _REWRITE]))
+@handles(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=[_FIX, _REWRITE, _MIGRATE]))
 def code_actions(session: Session, params: lsp.CodeActionParams) -> list[Json]:
     file, only = session.file(params.text_document.uri), params.context.only
     document, range_ = file.document, file.positions.range_from_client(params.range)
@@ -23,7 +24,20 @@ def code_actions(session: Session, params: lsp.CodeActionParams) -> list[Json]:
         for action in fixes.fixes_for(document, diagnostic, rewrites.rewrites_mending(document, diagnostic)):
             distinct.setdefault(tuple(action.edits), action)
     others = rewrites.rewrites_at(document, range_) if _asked(_REWRITE, only) else []
-    return [_spelt(file, each, _FIX) for each in distinct.values()] + [_spelt(file, each, _REWRITE) for each in others]
+    # Only when the user asks, since editors also request source actions in order to run them on saving.
+    by_user = params.context.trigger_kind == lsp.CodeActionTriggerKind.Invoked
+    versions = rewrites.other_versions(document) if by_user and _asked(_MIGRATE, only) else []
+    return [
+        *(_spelt(file, each, _FIX) for each in distinct.values()),
+        *(_spelt(file, each, _REWRITE) for each in others),
+        *(_migration(file, each) for each in versions),
+    ]
+
+
+def _migration(file: OpenFile, version: str) -> Json:
+    title = f"Migrate this file to MLIR {version}"
+    command = {"title": title, "command": "mlir-gpu.migrate", "arguments": [{"uri": file.uri, "to": version}]}
+    return {"title": title, "kind": _MIGRATE, "command": command}
 
 
 def _asked(kind: str, only: Sequence[str] | None) -> bool:
