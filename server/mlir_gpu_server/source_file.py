@@ -8,6 +8,7 @@ from mlir_gpu_grammar.document.masking import code_of
 from mlir_gpu_grammar.problems import Code, Severity
 from mlir_gpu_lowering.backend.options import Options
 
+from .features import expectations
 from .settings import Settings, from_comment
 
 
@@ -31,16 +32,23 @@ class SourceFile:
             self.document = Document(self.document.buffer, self.settings.pinned_version)
 
     def diagnostics(self) -> list[Diagnostic]:
-        disabled = self.settings.disabled_codes or ()
-        return [each for each in self._complaints + self.document.diagnostics() if each.code not in disabled]
+        return self._enabled(expectations.as_shown(self.document, self._complaints + self.document.diagnostics()))
 
-    def options(self, level: int | None, target: str | None = None) -> Options:
+    def surprises(self) -> list[Diagnostic]:
+        """For a lit test, what differs from its expectations."""
+        return expectations.surprises(self.document, self._enabled(self._complaints + self.document.diagnostics()))
+
+    def _enabled(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        disabled = self.settings.disabled_codes or ()
+        return [each for each in diagnostics if each.code not in disabled]
+
+    def options(self, level: int | None = None, target: str | None = None) -> Options:
         """For the back end. A target in the IR ranks between the file's comment and its surroundings."""
         return Options(level, target or self._own.target, self._surroundings.target)
 
     def _read_settings(self, buffer: Buffer) -> None:
         own, self._complaints = Settings(), list[Diagnostic]()
-        for number in buffer.marked_lines():
+        for number in buffer.marked_lines("mlir-gpu:"):
             line = buffer.lines[number]
             start = len(code_of(line))
             settings, complaints = from_comment(line[start:])

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from typing import NamedTuple
 
 COLUMN_BITS = 32  # a line's key plus a column is a position
 _GAP = 1 << (COLUMN_BITS + 28)
 _STEP = 1 << (COLUMN_BITS + 14)  # between inserted lines, which leaves room for many more after them
-_SETTINGS_MARK = "mlir-gpu:"
+_MARK = re.compile("mlir-gpu:|expected-|RUN:")  # the comments that mean something
 
 
 class Position(NamedTuple):
@@ -31,7 +32,8 @@ def split_lines(text: str) -> list[str]:
 class Buffer:
     def __init__(self, text: str) -> None:
         # A byte-order mark becomes a space, which keeps the columns after it.
-        self.lines = split_lines(" " + text[1:] if text.startswith("\ufeff") else text)
+        self.has_byte_order_mark = text.startswith("\ufeff")
+        self.lines = split_lines(" " + text[1:] if self.has_byte_order_mark else text)
         self.keys: list[int] = []
         self._marked: set[int] = set()
         self._renumber()
@@ -39,9 +41,9 @@ class Buffer:
     def line_of(self, order: int) -> int:
         return bisect_right(self.keys, order) - 1
 
-    def marked_lines(self) -> list[int]:
-        """Those that may hold a settings comment."""
-        return sorted(map(self.line_of, self._marked))
+    def marked_lines(self, mark: str) -> list[int]:
+        """Those with a comment that hold this one of the marks, found without reading the others."""
+        return sorted(number for number in map(self.line_of, self._marked) if mark in self.lines[number])
 
     def clamp(self, position: Position) -> Position:
         if position.line >= len(self.lines):
@@ -63,7 +65,7 @@ class Buffer:
             self._renumber()
             return None
         self._marked.difference_update(self.keys[first:stop])
-        self._marked.update(key for key, line in zip(keys, new, strict=True) if _SETTINGS_MARK in line)
+        self._marked |= _marked(keys, new)
         self.keys[first:stop] = keys
         return range(first, first + len(new))
 
@@ -77,4 +79,8 @@ class Buffer:
 
     def _renumber(self) -> None:
         self.keys = list(range(_GAP, _GAP * (len(self.lines) + 1), _GAP))
-        self._marked = {key for key, line in zip(self.keys, self.lines, strict=True) if _SETTINGS_MARK in line}
+        self._marked = _marked(self.keys, self.lines)
+
+
+def _marked(keys: list[int], lines: list[str]) -> set[int]:
+    return {key for key, line in zip(keys, lines, strict=True) if "//" in line and _MARK.search(line)}

@@ -81,6 +81,15 @@ class Document:
         order = self.buffer.keys[line] + masked_column(self.buffer.lines[line], column)
         return self._statements[bisect_right(self._statements, order, key=_order) - 1]
 
+    def statements_in(self, range_: Range) -> list[Statement]:
+        """With the one before, which may reach into it."""
+        first, last = (bisect_left(self._statements, self.statement_at(end).order, key=_order) for end in range_)
+        return self._statements[first : last + 1]
+
+    def statement_after(self, statement: Statement) -> Statement | None:
+        at = bisect_right(self._statements, statement.order, key=_order)
+        return self._statements[at] if at < len(self._statements) else None
+
     def node_at(self, position: Position) -> tuple[Node, int] | None:
         """With the position's offset in the node's text."""
         statement = self.statement_at(position)

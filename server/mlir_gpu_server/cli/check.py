@@ -1,12 +1,10 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.problems import Severity
 
-from ..features.expectations import surprises
 from ..settings import Settings
 from . import report
 from .inputs import UsageError, display_name, expand, load
@@ -18,11 +16,11 @@ def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostic
         try:
             source = load(path, flags)
         except UsageError as error:  # the other files are still checked
-            print(f"mlir-gpu: error: {error}", file=sys.stderr)
+            report.usage_error(error)
             status = 2
             continue
-        lines, diagnostics = source.document.buffer.lines, source.diagnostics()
-        for diagnostic in surprises(lines, diagnostics) if verify_diagnostics else diagnostics:
+        lines = source.document.buffer.lines
+        for diagnostic in source.surprises() if verify_diagnostics else source.diagnostics():
             status = max(status, int(diagnostic.severity == Severity.ERROR))
             if format_ == "json":
                 records.append(report.as_json(display_name(path), diagnostic))

@@ -33,13 +33,25 @@ def display_name(path: str) -> str:
 
 
 def load(path: str, flags: Settings) -> SourceFile:
+    return source_of(path, decoded(read(path)), flags)
+
+
+def read(path: str) -> bytes:
     try:
         data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     if data.startswith(_BYTECODE_MAGIC):
         raise UsageError(f"{display_name(path)} is MLIR bytecode; have mlir-opt print it as text first")
+    return data
+
+
+def decoded(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="surrogateescape")
+
+
+def source_of(path: str, text: str, flags: Settings) -> SourceFile:
     project, complaints = from_project(Path(path))
     if complaints:
         raise UsageError(complaints[0])
-    return SourceFile(data.decode("utf-8-sig", errors="surrogateescape"), project, flags)
+    return SourceFile(text, project, flags)

@@ -10,9 +10,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_lowering.backend.options import EMITS, LEVELS
 
 from .. import __version__, settings
+from . import report
 from .inputs import UsageError
 
 
@@ -34,8 +36,18 @@ def _parser() -> argparse.ArgumentParser:
     serve = commands.add_parser("serve", help="run the language server")
     serve.add_argument("--stdio", action="store_true", help="talk over standard input and output (the only way)")
 
-    check = commands.add_parser("check", parents=[shared], help="report what is wrong with files")
-    check.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    files = argparse.ArgumentParser(add_help=False, parents=[shared])
+    files.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    rewriting = argparse.ArgumentParser(add_help=False, parents=[files])
+    rewriting.add_argument("--check", action="store_true", help="only name the files that would change")
+
+    commands.add_parser("format", parents=[rewriting], help="mend the indentation and spacing of files, in place")
+    migrate = commands.add_parser(
+        "migrate", parents=[rewriting], help="rewrite files for another MLIR version, in place"
+    )
+    migrate.add_argument("--to", choices=VERSIONS, required=True)
+
+    check = commands.add_parser("check", parents=[files], help="report what is wrong with files")
     check.add_argument("--format", choices=("text", "json"), default="text")
     check.add_argument("--verify-diagnostics", action="store_true", help="compare errors with expected-error comments")
 
@@ -57,6 +69,14 @@ def _run(args: argparse.Namespace) -> int:
         from .check import check
 
         return check(args.paths, flags, args.format, args.verify_diagnostics)
+    if args.command == "format":
+        from .format import format_files
+
+        return format_files(args.paths, flags, args.check)
+    if args.command == "migrate":
+        from .migrate import migrate
+
+        return migrate(args.paths, flags, args.to, args.check)
     from .lower import lower
 
     return lower(args.path, flags, args.emit, args.level, args.output)
@@ -72,7 +92,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = _run(args)
         sys.stdout.flush()
     except UsageError as error:
-        print(f"mlir-gpu: error: {error}", file=sys.stderr)
+        report.usage_error(error)
         return 2
     except BrokenPipeError:  # as under `| head`; without the redirection, Python complains again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

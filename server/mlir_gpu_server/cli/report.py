@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.document.document import Diagnostic
 
 _WIDEST_EXCERPT = 160
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # which a terminal would act on
+
+
+def usage_error(error: Exception) -> None:
+    print(_CONTROL.sub("?", f"mlir-gpu: error: {error}"), file=sys.stderr)
 
 
 def as_json(file: str, diagnostic: Diagnostic) -> dict[str, object]:
