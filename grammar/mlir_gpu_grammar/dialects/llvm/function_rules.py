@@ -14,7 +14,7 @@ from .branch_rules import check_exception_types
 from .symbol_rules import check_comdat
 
 # The kind of each attribute's value, and of the type that it may be attached to.
-_PARAMETER_ATTRIBUTES = {
+PARAMETER_ATTRIBUTES = {
     f"llvm.{name}": kinds
     for names, kinds in {
         "noalias readonly readnone writeonly nest nocapture nofree nonnull": ("a unit", "pointer"),
@@ -63,7 +63,7 @@ def _function_attributes(op: Operation) -> None:
 def _parameter_attribute(op: Shape, noun: str, position: int, name: str, value: Attribute) -> None:
     signature = op.value("function_type")
     type_ = (signature.inputs if noun == "argument" else signature.results)[position]
-    value_kind, type_kind = _PARAMETER_ATTRIBUTES.get(name, ("", ""))
+    value_kind, type_kind = PARAMETER_ATTRIBUTES.get(name, ("", ""))
     if noun == "result" and type_ is VOID:
         message = "cannot attach result attributes to functions with a void return"
     elif noun == "result" and name.removeprefix("llvm.") in _ARGUMENTS_ONLY:

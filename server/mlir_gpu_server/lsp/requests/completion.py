@@ -1,27 +1,109 @@
 from __future__ import annotations
 
+from typing import Any
+
 from lsprotocol import types as lsp
 
-from ...features import completion
+from mlir_gpu_grammar.catalog import VERSIONS, catalog
+
+from ...features import completion, signatures
+from ...features.completion import Kind
 from ..positions import Json
 from ..session import Session
 from . import handles
 
+_MOST_DOCUMENTED = 50  # the items of a longer list get their documentation when the client resolves them
+_KINDS = {
+    Kind.OP: lsp.CompletionItemKind.Function,
+    Kind.DIALECT: lsp.CompletionItemKind.Module,
+    Kind.KEY: lsp.CompletionItemKind.Property,
+    Kind.CASE: lsp.CompletionItemKind.EnumMember,
+    Kind.KEYWORD: lsp.CompletionItemKind.Keyword,
+    Kind.VALUE: lsp.CompletionItemKind.Variable,
+    Kind.BLOCK: lsp.CompletionItemKind.Reference,
+    Kind.FUNCTION: lsp.CompletionItemKind.Function,
+    Kind.SYMBOL: lsp.CompletionItemKind.Module,
+    Kind.TYPE: lsp.CompletionItemKind.Class,
+    Kind.ATTRIBUTE: lsp.CompletionItemKind.Constant,
+    Kind.CHIP: lsp.CompletionItemKind.EnumMember,
+}
 
-@handles(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["%"]))
+
+@handles(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[*'%^@#!.<"{='], resolve_provider=True))
 def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
     file, position = session.at(params)
     if not (found := completion.complete(file.document, position)):
         return None
-    replaces, kind = file.range(found.replaces), lsp.CompletionItemKind.Variable
-    items = [
-        {
-            "label": name,
-            "kind": kind,
-            "detail": detail,
-            "sortText": f"{rank:03}",
-            "textEdit": {"range": replaces, "newText": name},
-        }
-        for rank, (name, detail) in enumerate(found.items)
-    ]
+    if params.context and _is_unwelcome(params.context.trigger_character, found.items[0].kind):
+        return None
+    snippets = _capability(session, "completion.completion_item.snippet_support")
+    replaces, version = file.range(found.replaces), file.document.section_at(position).version
+    quote = '"' * file.document.buffer.lines[found.replaces.start.line].startswith('"', found.replaces.start.column)
+    items = []
+    for rank, (name, kind, detail, topic, snippet, text) in enumerate(found.items):
+        edit = {"range": replaces, "newText": (snippets and snippet) or text or name}
+        item: Json = {"label": name, "kind": _KINDS[kind].value, "sortText": f"{rank:03}", "textEdit": edit}
+        if snippets and snippet:
+            item["insertTextFormat"] = lsp.InsertTextFormat.Snippet.value
+        if quote:
+            item["filterText"] = quote + name
+        if detail:
+            item["detail"] = detail
+        if topic and len(found.items) > _MOST_DOCUMENTED:
+            item["data"] = f"{version} {topic}"
+        elif topic and (documentation := completion.documentation(topic, catalog(version))):
+            item["documentation"] = _markup(session, "completion.completion_item", documentation)
+        items.append(item)
     return {"isIncomplete": not found.complete, "items": items}
+
+
+def _is_unwelcome(trigger: str | None, first: Kind) -> bool:
+    """After these, a space or a line break is likelier than a choice, except in a settings comment."""
+    return trigger == "=" and first not in (Kind.CHIP, Kind.CASE)
+
+
+@handles(lsp.COMPLETION_ITEM_RESOLVE)
+def resolve(session: Session, item: lsp.CompletionItem) -> lsp.CompletionItem:
+    version, _, topic = str(item.data).partition(" ")
+    if version in VERSIONS and (documentation := completion.documentation(topic, catalog(version))):
+        markup = _markup(session, "completion.completion_item", documentation)
+        item.documentation = lsp.MarkupContent(lsp.MarkupKind(markup["kind"]), markup["value"])
+    return item
+
+
+@handles(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions([*"(,%"], retrigger_characters=[*" :={[)"]))
+def signature_help(session: Session, params: lsp.SignatureHelpParams) -> Json | None:
+    file, position = session.at(params)
+    if not (found := signatures.signature_at(file.document, position)):
+        return None
+    information = "signature_help.signature_information"
+    offsets = _capability(session, f"{information}.parameter_information.label_offset_support")
+
+    def documented(label: object, text: str) -> Json:
+        return {"label": label} | ({"documentation": _markup(session, information, text)} if text else {})
+
+    parameters = [
+        documented(
+            [file.positions.units(found.label[:at]) for at in span] if offsets else found.label[slice(*span)], text
+        )
+        for span, text in found.parameters
+    ]
+    return {
+        "signatures": [documented(found.label, found.documentation) | {"parameters": parameters}],
+        "activeSignature": 0,
+        "activeParameter": len(parameters) if found.active is None else found.active,  # past the end marks none
+    }
+
+
+def _capability(session: Session, path: str) -> Any:
+    found: Any = session.server.client_capabilities.text_document
+    for name in path.split("."):
+        found = found and getattr(found, name)
+    return found
+
+
+def _markup(session: Session, capability: str, text: str) -> Json:
+    formats = _capability(session, f"{capability}.documentation_format")
+    if formats and lsp.MarkupKind.Markdown not in formats:
+        return {"kind": "plaintext", "value": text.replace("```mlir\n", "").replace("`", "").strip()}
+    return {"kind": "markdown", "value": text}

@@ -1,0 +1,54 @@
+"""Chips, in a target attribute, and the settings of a `// mlir-gpu:` comment."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from mlir_gpu_grammar.catalog import dialect_of
+from mlir_gpu_grammar.document.buffer import Position, Range
+from mlir_gpu_grammar.document.masking import code_of
+
+from ...settings import VERSION_CHOICES
+from ..op_syntax.site import Site
+from .items import Completion, Completions, Kind
+
+_SETTING = re.compile(r"//\s*mlir-gpu:(?P<earlier>(?:.*\s)?)(?:(?P<key>\w+)=)?(?P<typed>[\w-]*)")
+_REST = re.compile(r"[\w-]*")
+
+
+def chips_in_attribute(site: Site) -> list[Completion]:
+    found = site.expectations
+    if not found.parameter or found.parameter.name != "chip":
+        return []
+    return [chip._replace(text=f'"{chip.name}"') for chip in _chips(dialect_of(found.value_name[1:]))]
+
+
+def settings(line: str, position: Position) -> Completions | None:
+    if not (found := _SETTING.fullmatch(line, len(code_of(line)), position.column)):
+        return None
+    if found["key"] == "target":
+        items = _chips("nvvm") + _chips("rocdl")
+    elif found["key"] == "version":
+        items = [Completion(version, Kind.CASE) for version in VERSION_CHOICES]
+    else:
+        unwritten = [key for key in ("target", "version") if f"{key}=" not in line and not found["key"]]
+        items = [Completion(key, Kind.KEY, text=f"{key}=") for key in unwritten]
+    rest = _REST.match(line, position.column)
+    assert rest
+    word = Range(position._replace(column=found.start("typed")), position._replace(column=rest.end()))
+    return Completions(word, items, complete=True) if items else None
+
+
+@cache
+def _chips(dialect: str) -> list[Completion]:
+    from mlir_gpu_lowering.backend.chips import DIALECT_VENDORS  # not at start-up
+
+    vendor = DIALECT_VENDORS.get(dialect)
+    names = sorted(vendor.chips if vendor else (), key=_by_age)
+    return [Completion(name, Kind.CHIP, vendor.name if vendor else "") for name in names]
+
+
+def _by_age(chip: str) -> tuple[bool, int, str]:
+    """The letter of `sm_90a` is a suffix, while that of `gfx90a` is a digit."""
+    return "-" in chip, len(chip.rstrip("af") if chip.startswith("sm_") else chip), chip

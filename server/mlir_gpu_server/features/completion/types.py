@@ -1,0 +1,77 @@
+"""Builtin and dialect types, with those that the op's operands and constraints suggest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from mlir_gpu_grammar.catalog import DIALECTS, Catalog
+from mlir_gpu_grammar.catalog.layers import tables
+from mlir_gpu_grammar.ir.types import UNKNOWN, Type
+
+from ..op_syntax.parts import place_of
+from ..op_syntax.samples import sample_types
+from ..op_syntax.site import Site
+from .items import Completion, Kind
+from .names import aliases
+from .snippets import numbered, value_snippet
+from .values import operand_types, related_type
+
+_SCALARS = (
+    "i1 i8 i16 i32 i64 i128 index f16 bf16 f32 f64 tf32 f8E4M3FN f8E5M2 f8E4M3FNUZ f8E5M2FNUZ f8E8M0FNU f6E2M3FN "
+    "f6E3M2FN f4E2M1FN none"
+)
+_BODIES = {
+    "vector": "<${1:4}x${2:f32}>",
+    "memref": "<${1:?}x${2:f32}>",
+    "tensor": "<${1:?}x${2:f32}>",
+    "complex": "<${1:f32}>",
+    "tuple": "<${1:i32}>",
+    "!llvm.struct": "<(${1:i32})>",
+    "!llvm.array": "<${1:4} x ${2:i32}>",
+    "!llvm.func": "<${1:void} (${2:i32})>",
+    "!gpu.mma_matrix": '<${1:16x16}x${2:f16}, "${3|AOp,BOp,COp|}">',
+}
+_MOST_SAMPLES = 6  # a constraint that allows more says little
+
+
+def types(site: Site) -> list[Completion]:
+    suggested = [Completion(type_.text, Kind.TYPE) for type_ in _suggested(site) if type_ and type_ is not UNKNOWN]
+    known = _builtin() if not site.sigil else []
+    return suggested + aliases(site, "!") + known + dialect_values("!", site.catalog)
+
+
+def _suggested(site: Site) -> Iterator[Type | None]:
+    spec, place = site.spec, place_of(site)
+    if not spec or not (part := place.at_cursor("!")) or site.expectations.value_name:
+        return
+    if site.before.rstrip().endswith(("<", "x")):  # an element type
+        return
+    known = operand_types(site, place)
+    listed = [type_ for group in known.values() for type_ in group] if part.name == "operands" else []
+    yield from known.get(part.name, listed)[part.number :][:1]
+    name = next(iter(spec.results), "") if part.name == "results" else part.name
+    yield related_type(spec, name, {other: group[0] for other, group in known.items()})
+    declared = (spec.operands | spec.results).get(name)
+    if declared and len(samples := sample_types(declared.constraint, site.catalog)) <= _MOST_SAMPLES:
+        yield from samples
+
+
+@cache
+def _builtin() -> list[Completion]:
+    shaped = [Completion(name, Kind.TYPE, snippet=name + body) for name, body in _BODIES.items() if name[0] != "!"]
+    return [Completion(name, Kind.TYPE) for name in _SCALARS.split()] + shaped
+
+
+@cache
+def dialect_values(sigil: str, catalog: Catalog) -> list[Completion]:
+    """Every dialect's `!types` or `#attributes`."""
+    table, kind = ("types", Kind.TYPE) if sigil == "!" else ("attributes", Kind.ATTRIBUTE)
+    items = []
+    for dialect in sorted(DIALECTS - {"builtin"}):
+        for name in sorted(sigil + name for name in tables(catalog.version, dialect)[table]):
+            spec = catalog.value(name)
+            assert spec
+            snippet = name + _BODIES[name] if name in _BODIES else numbered(value_snippet(spec, catalog))
+            items.append(Completion(name, kind, topic=f"value {name}", snippet=snippet if snippet != name else ""))
+    return items

@@ -1,0 +1,138 @@
+"""Which cases of an enum an op accepts, found by asking its rules about each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from mlir_gpu_grammar import hooks
+from mlir_gpu_grammar.catalog import Catalog
+from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
+from mlir_gpu_grammar.ir.attributes import TRUE, UNIT, Attribute, IntegerAttr
+from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I32, I64, UNKNOWN, Type
+from mlir_gpu_grammar.problems import InvalidError
+from mlir_gpu_grammar.syntax.cursor import Cursor
+from mlir_gpu_grammar.syntax.form import groups_of
+from mlir_gpu_grammar.syntax.parameters import enum_attribute
+from mlir_gpu_grammar.syntax.probe import enum_behind
+from mlir_gpu_grammar.syntax.shape import Shape
+
+from .samples import plain_environment, sample_types
+
+_BLAMED = (1, 2)  # stands for the span of the attribute on trial
+_OTHER_GUESSES = (F32, I64, F16, BF16, F64)
+
+
+def case_attribute(declared: Argument, case: str, catalog: Catalog) -> Attribute:
+    environment, constraint = plain_environment(catalog), declared.constraint
+    enum = enum_behind(declared, environment)
+    assert enum
+    if constraint.enum:
+        return IntegerAttr(constraint.literal_type or I32, enum.number(case))
+    keywords = enum.keywords(enum.number(case)) if enum.separator else case
+    return enum_attribute(constraint.syntax, keywords, Cursor("", environment))
+
+
+def accepted_cases(
+    spec: OpSpec, name: str, catalog: Catalog, written: Mapping[str, Attribute], whole: Shape | None = None
+) -> tuple[str, ...]:
+    """`whole` gives the op's types. A case stays if it fails only for want of something that is not written yet."""
+    others = tuple((key, value) for key, value in written.items() if key != name and key in spec.attributes)
+    known = whole and whole.operand_groups.keys() == spec.operands.keys()
+    types = tuple(tuple(whole.types(part)) for part in spec.operands | spec.results) if whole and known else None
+    return _accepted(_Trial(spec, name, catalog, others, types))
+
+
+class _Watched(Shape):
+    asked_for_types = False
+
+    def types(self, name: str) -> list[Type]:
+        self.asked_for_types |= name in self.operand_groups or name in self.result_groups
+        return super().types(name)
+
+
+class _Failure(NamedTuple):
+    blames_the_case: bool
+    rests_on_a_guess: bool
+
+
+class _Trial(NamedTuple):
+    spec: OpSpec
+    name: str
+    catalog: Catalog
+    written: tuple[tuple[str, Attribute], ...]
+    types: tuple[tuple[Type, ...], ...] | None
+    favourite: Type = I32  # guessed wherever it is allowed
+
+    def failure(self, attributes: Mapping[str, Attribute]) -> _Failure | None:
+        spec, op = self.spec, _Watched("", self.spec.name, self.spec, (0, 0))
+        parts = spec.operands | spec.results
+        types = dict(zip(parts, self.types or map(self._guess, parts.values()), strict=True))
+        op.operand_groups = groups_of({name: len(types[name]) for name in spec.operands})
+        op.result_groups = groups_of({name: len(types[name]) for name in spec.results})
+        op.operand_types = [type_ for name in spec.operands for type_ in types[name]]
+        op.result_types = [type_ for name in spec.results for type_ in types[name]]
+        op.attributes, op.attribute_spans = dict(self.written) | dict(attributes), {self.name: _BLAMED}
+        op.environment = plain_environment(self.catalog)
+        op.name_enums(self.catalog.enum)
+        try:
+            for rule in hooks.rule.all(spec.name):
+                rule(op)
+        except InvalidError as error:
+            foreign = any(type_.foreign for type_ in op.operand_types + op.result_types)
+            return _Failure(error.problem.span == _BLAMED, op.asked_for_types and (self.types is None or foreign))
+        except Exception:  # rules rely on a sound op, and this one may lack parts
+            return None
+        return None
+
+    def additions(self) -> Iterator[dict[str, Attribute]]:
+        """Each attribute that the user may yet write, with a few values."""
+        for name in self.spec.attributes.keys() - {self.name} - dict(self.written).keys():
+            declared = self.spec.attributes[name]
+            constraint = declared.constraint
+            if enum := enum_behind(declared, plain_environment(self.catalog)):
+                yield from ({name: case_attribute(declared, case, self.catalog)} for case in enum.cases)
+            elif constraint.syntax == "unit":
+                yield {name: UNIT}
+            elif constraint.parsed_as == "#bool":
+                yield {name: TRUE}
+            elif constraint.literal_type:
+                yield {name: IntegerAttr(constraint.literal_type, 4)}
+
+    def _guess(self, part: Argument) -> tuple[Type, ...]:
+        samples = sample_types(part.constraint, self.catalog)
+        return (
+            () if part.arity == "?" else (self.favourite,) if self.favourite in samples else samples[:1] or (UNKNOWN,)
+        )
+
+    def hopeless(self, value: Attribute) -> _Failure | None:
+        """The failure of this value, unless one more attribute mends it."""
+        failure = self.failure({self.name: value})
+        return (
+            failure if failure and all(self.failure({self.name: value, **more}) for more in self.additions()) else None
+        )
+
+
+@lru_cache(maxsize=4096)
+def _accepted(trial: _Trial) -> tuple[str, ...]:
+    declared = trial.spec.attributes[trial.name]
+    enum = enum_behind(declared, plain_environment(trial.catalog))
+    assert enum
+    values = {case: case_attribute(declared, case, trial.catalog) for case in enum.cases}
+    cases = [case for case, value in values.items() if declared.constraint.holds(value)]
+    if enum.separator:  # flags are valid or not as a set
+        return tuple(cases)
+    hopeless = {case: failure for case in cases if (failure := trial.hopeless(values[case]))}
+    # If no case passes, something else is wrong, and only an error that points at the case says anything about it.
+    some_pass = len(hopeless) < len(cases)
+
+    def is_rejected(case: str, failure: _Failure) -> bool:
+        if not failure.rests_on_a_guess:
+            return some_pass or failure.blames_the_case
+        others = (trial._replace(favourite=type_).hopeless(values[case]) for type_ in _OTHER_GUESSES)
+        return some_pass and failure.blames_the_case and all(others)
+
+    return tuple(case for case in cases if case not in hopeless or not is_rejected(case, hopeless[case])) or tuple(
+        cases
+    )
