@@ -88,16 +88,11 @@ def _chip_by_chip(op: Operation) -> Chips | None:
     found = []
     for chip in dict.fromkeys(mode.chip for mode in modes_of(AMD)):
         if (instance := lower_instance(op, chip=chip)).lines:
-            chosen_for_chip = not any(call.is_intrinsic for call in vendor_calls(instance))
-            chips = Chips.every(AMD) if chosen_for_chip else chips_with(instance._replace(lines=_no_asm(instance)))
-            if chips is None:
+            needed = [_chips_with_call(call, _table()) for call in vendor_calls(instance) if call.is_intrinsic]
+            if not all(needed):
                 return None
-            found.append(chips & Chips.read(chip))
+            found.append(reduce(and_, filter(None, needed), Chips.read(chip)))
     return reduce(or_, found) if any(chips.modes for chips in found) else None
-
-
-def _no_asm(instance: Instance) -> tuple[str, ...]:
-    return tuple(line for line in instance.lines if " asm " not in line)
 
 
 def _chips_with_calls(instance: Instance, table: Table) -> Chips | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -78,9 +79,8 @@ class Chips:
     @classmethod
     def read(cls, listed: str) -> Chips:
         """The reverse of `listed`."""
-        words = set(listed.split())
         vendor = vendor_of(listed) or NVIDIA
-        return cls(vendor, frozenset(mode for mode in modes_of(vendor) if {mode.chip, _word(mode)} & words))
+        return cls(vendor, frozenset(mode for word in listed.split() for mode in _modes_by_word()[word]))
 
     @property
     def listed(self) -> str:
@@ -126,6 +126,15 @@ class Chips:
 
 def _word(mode: Mode) -> str:
     return f"{mode.chip}/{mode.wave_size}"
+
+
+@cache
+def _modes_by_word() -> dict[str, list[Mode]]:
+    found = defaultdict(list)
+    for mode in (*modes_of(NVIDIA), *modes_of(AMD)):
+        found[mode.chip].append(mode)
+        found[_word(mode)].append(mode)
+    return dict(found)
 
 
 def _nvidia_text(chips: Sequence[str]) -> str:

@@ -23,6 +23,7 @@ from .ir import Block, LoweringError, Op, Region
 from .llvmir.body import BodyWriter
 from .llvmir.context import ModuleContext
 from .llvmir.data_layouts import own_layout
+from .llvmir.signatures import Mistyped
 from .units import Unit, unit_around
 
 _STRING_OR_NUMBER = re.compile(r'"[^"]*"|%(\d+)\b|^(\d+):')
@@ -94,6 +95,7 @@ def _lower(
     unit: Unit,
     vendor: str,
     chip: str,
+    with_results: bool = True,
 ) -> _Numbered:
     catalog, op = unit.section.catalog, import_alone(source)
     block = Block([type_ for type_, constant in zip(op.form.operand_types, constants, strict=True) if not constant])
@@ -104,18 +106,25 @@ def _lower(
     # A `ret` of each result shows what has become of it.
     returns = [
         Op(new_form(catalog, "llvm.return", {"arg": [each.type for each in values]}, (), {}), values, source)
-        for values in ([[result] for result in op.results] or [[]])
+        for values in ([[result] for result in op.results if with_results] or [[]])
     ]
     block.ops += [op, *returns]
     root = Op(function or new_form(catalog, "llvm.func", {}, (), {"sym_name": string_attr("kernel")}), [], source)
     root.regions = [Region([block])]
     convert_body(root, ModuleState(catalog, vendor, chip or None, None, on_device=unit.on_device))
-    written = BodyWriter(ModuleContext(unit, own_layout(unit)), root.regions[0]).function().lines
+    try:
+        written = BodyWriter(ModuleContext(unit, own_layout(unit)), root.regions[0]).function().lines
+    except LoweringError:
+        if with_results and any(isinstance(result.translated, Mistyped) for result in op.results):
+            return _lower(source, constants, function, unit, vendor, chip, with_results=False)  # only a use is wrong
+        raise
     lines = [line.removeprefix("  ") for line in written if line]
     lines, results = lines[: -len(returns)], [line.removeprefix("ret ") for line in lines[-len(returns) :]]
     intrinsics = dict.fromkeys(found[1] for line in lines if (found := _INTRINSIC.match(line)))
     assembly = dict.fromkeys(_unescaped(found[1]) for line in lines if (found := _ASSEMBLY.search(line)))
-    return _Numbered(Instance(tuple(lines), tuple(intrinsics), tuple(assembly)), results[: len(op.results)])
+    return _Numbered(
+        Instance(tuple(lines), tuple(intrinsics), tuple(assembly)), results[: len(op.results) * with_results]
+    )
 
 
 def _unescaped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the lowering's `data/chips.json`: `python -m scripts.chips`. It needs `ptxas` and `llvm-mc-22` on PATH."""
+"""Writes the lowering's `data/chips.json`: `python -m scripts.chips`. It needs LLVM 22 and `ptxas`."""
 
 from __future__ import annotations
 
@@ -27,6 +27,9 @@ from .trials import Outputs, assembled, compiled
 
 _TRIES = 3  # calls of one intrinsic, until one compiles for some chip
 _ANY_ASSEMBLY = "nvvm.inline_ptx"
+# Newer than LLVM 22. They need either kind of asynchronous load to LDS: https://github.com/llvm/llvm-project/pull/205697
+_ASYNC_MARKS = ("llvm.amdgcn.asyncmark", "llvm.amdgcn.wait.asyncmark")
+_ASYNC_LOADS = ("llvm.amdgcn.global.load.lds", "llvm.amdgcn.global.load.async.to.lds.b32")
 
 
 def main() -> None:
@@ -37,6 +40,7 @@ def main() -> None:
     calls = [*(call for op in ops for call in vendor_calls(lower_instance(op))), *probes.intrinsic_calls()]
     with shelve.open(cache) if cache else shelve.Shelf[str]({}) as known:
         table = _of_calls(Llvm(known), calls)
+    table |= dict.fromkeys(_ASYNC_MARKS, _union([table[name] for name in _ASYNC_LOADS]))
     table |= _of_ops(ops, table)
     groups = defaultdict(list)
     for key, chips in sorted(table.items()):

@@ -44,6 +44,12 @@ _OVERLOADS = {
     r"amdgcn\.swmmac\.i32\.16x16x(?:32\.iu8|64\.iu4)": "v4i32.i32.v2i32.i32",
     r"amdgcn\.swmmac\.i32\.16x16x32\.iu4": "v4i32.i32.i32.i32",
     r"amdgcn\.swmmac\.f32\.16x16x32\..*8": "v4f32.i32.v2i32.i32",
+    r"amdgcn\.swmmac\.bf16f32\..*": "v8f32.v16bf16.v32bf16.i16 v8f32.v16bf16.v32bf16.i32",
+    r"amdgcn\.(?:cluster\.load|.*\.monitor)\.b64": "v2i32",
+    r"amdgcn\.(?:cluster\.load|.*\.monitor)\.b128": "v4i32",
+    r"amdgcn\.ds\.(?:append|consume)": "p3",
+    r"amdgcn\.trig\.preop": "f64",
+    r"amdgcn\.wave\.reduce\.f.*": "f32",
     r"nvvm\.(?:ex2\.approx|fabs).*": "f32 f64 f16 v2f16 bf16 v2bf16",
 }
 _USUAL_TYPES = {"float": "f32", "pointer": "p0", "vector": "v4i32"}
@@ -55,7 +61,8 @@ _IMMEDIATES: dict[str, tuple[int, Sequence[int]]] = {
     r"nvvm\.tcgen05\.mma\.(?!.*(?:block_scale|scale_d)).*": (0, (0, 3)),
     r"nvvm\.tensormap\.replace\.elemtype": (-1, (0, 13, 14, 15)),
     r"nvvm\.tensormap\.replace\.swizzle\.mode": (-1, (0, 4)),
-    r"amdgcn\.(?:.*\.)?load\.(?:to\.)?lds": (0, (4, 12, 16)),
+    r"amdgcn\.(?:.*\.)?load\.(?:async\.)?(?:to\.)?lds": (0, (4, 12, 16)),
+    _BUFFER + r"atomic\.fadd": (-1, (0,)),
     r"amdgcn\.(?:update|mov)\.dpp": (0, (0, 0x130, 0x134, 0x138, 0x13C, 0x142, 0x143, *range(0x150, 0x170))),
 }
 
@@ -95,7 +102,7 @@ def with_each_immediate(call: Call) -> tuple[int, list[Call]]:
     """The position of the immediate that matters, and the call with each value. Just the call where none does."""
     name = stem_of(call)
     found = next((entry for key, entry in _IMMEDIATES.items() if re.fullmatch(key, name[5:])), None)
-    signature = signature_of(name)
+    signature = signature_of(name) or signature_of(name, VERSIONS[-1])
     if not found or not signature or len(signature.parameters) != len(call.arguments):
         return 0, [call]
     at = list(signature.constants)[found[0]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping
 
@@ -18,11 +19,14 @@ from .assemblers import amd_rejections, ptx_rejections
 from .llvm import Llvm, parse
 
 Outputs = dict[Mode, str]  # the assembly for each chip that LLVM has any for
+_RETURNS_NOTHING_ON_GFX908 = ".buffer.atomic.fadd"
+# Newer intrinsics that select an old one's instruction, and leave only the waiting to the user.
+_ASYNC_FORM = re.compile(r"(?<=\.load)\.async(?=\.lds|\.to\.lds\.p)")
 
 
 def compiled(llvm: Llvm, call: Call) -> Outputs:
     vendor = AMD if call.callee.startswith(AMD.intrinsic_prefix) else NVIDIA
-    if not (text := _function(call, vendor)):
+    if not (text := _function(call._replace(callee=_ASYNC_FORM.sub("", call.callee)), vendor)):
         return {}
     outputs = {mode: llvm.assembly(text, mode) for mode in modes_of(AMD)} if vendor is AMD else _for_nvidia(llvm, text)
     return {mode: assembly for mode, assembly in outputs.items() if assembly}
@@ -60,7 +64,8 @@ def _function(call: Call, vendor: Vendor) -> str:
     lines = replacement_of(call, "new") if call.is_intrinsic and is_newer(call, parse) else [str(call)]
     if not lines:
         return ""
-    lines += [f"  store volatile {call.result} %result, ptr addrspace(1) %out"] * bool(call.name)
+    kept = bool(call.name) and _RETURNS_NOTHING_ON_GFX908 not in call.callee
+    lines += [f"  store volatile {call.result} %result, ptr addrspace(1) %out"] * kept
     convention = AMD.kernel_convention if vendor is AMD else ""  # a kernel's arguments are uniform, as some must be
     text = "\n".join([f"define {convention} void @probe({', '.join(parameters)}) {{", *lines, "  ret void", "}"])
     try:

@@ -73,7 +73,7 @@ _NEEDS = (
 )
 _PATTERNS = [(re.compile(pattern), chips, version) for pattern, chips, version in _NEEDS]
 _AMD_NEEDS = ((re.compile(r"\s*(v_cvt_scalef32_(?!(?:sr_)?pk(?:8|16)_)\w+)"), ("gfx950",)),)
-_NAMES = re.compile(r"(?:^|[;{}]|:\s)\s*(?:@!?[%\w]+\s+)?([a-z]\w*\.[\w.]+(?:::[\w.]+)*)|(%[a-z_]{8,})")
+_NAMES = re.compile(r"(?:^|[;{}]|:\s)\s*(?:@!?[%$\w]+\s+)?([a-z]\w*\.[\w.]+(?:::[\w.]+)*)|(%[a-z_]{8,})")
 
 
 def checked_ptx(lines: Mapped, target: Target) -> Mapped | Complaint:
