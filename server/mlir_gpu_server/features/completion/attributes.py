@@ -73,6 +73,8 @@ def _of_kind(site: Site, declared: Argument | None) -> Iterator[Completion]:
         yield from symbols(site)
     elif kind == "type":
         yield from types(site)
+    elif kind.startswith("array i"):
+        yield Completion("array", Kind.ATTRIBUTE, snippet=f"array<{kind.removeprefix('array ')}: ${{1:1}}>")
     elif "." in kind and site.spec and declared:
         snippet = numbered(attribute_value(site.spec, declared.name, site.catalog))
         yield Completion(kind, Kind.ATTRIBUTE, topic=f"value {kind}", snippet=snippet)

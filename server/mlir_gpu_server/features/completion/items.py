@@ -11,6 +11,7 @@ from mlir_gpu_grammar.catalog import Catalog
 from mlir_gpu_grammar.document.buffer import Range
 
 from ... import explanations
+from ..markdown import code_block, shortened
 from ..op_syntax import syntax_of
 
 LIMIT = 50  # of the file's own names: a kernel can have 10,000 values, and the editor asks again as the user types
@@ -54,7 +55,11 @@ def documentation(topic: str, catalog: Catalog) -> str:
     explanation = explain(name) if explain else None
     text = "" if not explanation else explanation.parts.get(part, "") if part else explanation.text
     spec = catalog.op(name) if table == "op" and not part else None
-    return f"{text}\n\n```mlir\n{syntax_of(spec, catalog)}\n```".lstrip() if spec else text
+    return f"{text}\n\n{code_block(syntax_of(spec, catalog))}".lstrip() if spec else text
+
+
+def detail(text: str) -> str:
+    return shortened(text, 80)
 
 
 def filled(snippet: str) -> str:

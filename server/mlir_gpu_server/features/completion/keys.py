@@ -91,9 +91,9 @@ def _offered(site: Site) -> Iterator[Completion]:
 
 def _own(site: Site, spec: OpSpec, key: str, name: str, keyed: bool) -> Completion:
     declared, snippet = spec.attributes[name], numbered(entry(spec, key, name, site.catalog, keyed))
-    detail = declared.constraint.summary + " (required)" * declared.required
+    allowed = declared.constraint.summary + " (required)" * declared.required
     with_value = snippet != key
-    return Completion(key, Kind.KEY, detail, f"op {spec.name} {name}", snippet * with_value, f"{key} = " * with_value)
+    return Completion(key, Kind.KEY, allowed, f"op {spec.name} {name}", snippet * with_value, f"{key} = " * with_value)
 
 
 def _key(key: str, value: str) -> Completion:

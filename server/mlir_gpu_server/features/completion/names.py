@@ -17,8 +17,7 @@ from mlir_gpu_grammar.syntax.lexical import SYMBOL
 from ..op_syntax.calls import ARGUMENTS, signature_of, symbol_named
 from ..op_syntax.parts import place_of
 from ..op_syntax.site import Site
-from .items import LIMIT, Completion, Kind
-from .values import shortened
+from .items import LIMIT, Completion, Kind, detail
 
 _OUTER_SYMBOLS = re.compile(rf"(?:{SYMBOL}\s*::\s*)+$")
 _IN_LOCATION = re.compile(r"\bloc\((?!.*\)\s*[,:)])")
@@ -33,9 +32,7 @@ def blocks(site: Site) -> list[Completion]:
     labelled, entry = op.region.labelled, op.region.first_block
     at = bisect_left(labelled, op.head.order, key=lambda block: block.head.order)
     items = (
-        Completion(
-            block.shape.label.label, Kind.BLOCK, shortened(f"({joined(block.argument_types)})").removesuffix("()")
-        )
+        Completion(block.shape.label.label, Kind.BLOCK, detail(f"({joined(block.argument_types)})").removesuffix("()"))
         for block in labelled[at:] + labelled[:at][::-1]
         if block is not entry and block.shape and block.shape.label.label.startswith(site.typed)
     )
@@ -82,8 +79,8 @@ def _is_callee(symbol: Operation, launches: bool, depth: int) -> bool:
 
 def _symbol(path: tuple[str, ...], symbol: Operation) -> Completion:
     signature = signature_of(symbol)
-    detail = shortened(signature.text) if signature else symbol.name
-    return Completion(SymbolRefAttr(path).text, Kind.FUNCTION if signature else Kind.SYMBOL, detail)
+    about = detail(signature.text) if signature else symbol.name
+    return Completion(SymbolRefAttr(path).text, Kind.FUNCTION if signature else Kind.SYMBOL, about)
 
 
 def in_location(site: Site) -> bool:
@@ -100,7 +97,7 @@ def aliases(site: Site, sigil: str) -> list[Completion]:
     names, prefix = _aliases[section][locations], site.typed if site.sigil else sigil + site.typed
     start, own = bisect_left(names, prefix), site.statement.node
     return [
-        Completion(name, Kind.TYPE if sigil == "!" else Kind.ATTRIBUTE, shortened(str(site.environment.aliases[name])))
+        Completion(name, Kind.TYPE if sigil == "!" else Kind.ATTRIBUTE, detail(str(site.environment.aliases[name])))
         for name in names[start : start + LIMIT]
         if name.startswith(prefix) and section.aliases[name] is not own
         if locations or section.aliases[name].head.order <= site.statement.order

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from itertools import count
 
@@ -33,8 +32,9 @@ _EXAMPLES = {
     "#string": '""',
     "#array": "[]",
     "#dictionary": "{}",
-    "#symbol": "@name",
-    "#memref": "memref<4xf32>",
+    "#flat symbol": "@name",
+    "ranked memref": "memref<4xf32>",
+    "vector": "vector<4xf32>",
 }
 # Where an op's parser asks more of a part than its constraint says. `*` stands for any op.
 _OWN_EXAMPLES = {
@@ -47,7 +47,13 @@ _OWN_EXAMPLES = {
     **{("memref.dma_start", name): "memref<4xf32>" for name in ("source", "target", "tag")},
     **{(f"nvvm.mma{kind}.sync", f"operand{side}"): "vector<2xf16>" for kind in ("", ".sp") for side in "ABC"},
     **{(f"vector.transfer_{kind}", "base"): "memref<4xf32>" for kind in ("read", "write")},
-    ("vector.from_elements", "dest"): "vector<1xf32>",
+    **{("vector.transfer_read", name): "vector<4xf32>" for name in ("vector", "result")},
+    **{("vector.from_elements", name): "vector<1xf32>" for name in ("dest", "result")},
+    ("vector.to_elements", "source"): "vector<1xf32>",
+    **{
+        (f"amdgpu.ds_{name}", "base"): "memref<1x!amdgpu.ds_barrier_state, #gpu.address_space<workgroup>>"
+        for name in ("barrier_init", "barrier_poll_state", "barrier_arrive", "async_barrier_arrive")
+    },
 }
 
 
@@ -106,7 +112,10 @@ def op_snippet(spec: OpSpec, catalog: Catalog, generic: bool, named: bool) -> st
 
 def attribute_value(spec: OpSpec, name: str, catalog: Catalog, spelling: str = "qualified") -> str:
     """`spelling` is "qualified" as in a dictionary, "short" as in an op's own syntax, or "enum" for a bare keyword."""
-    declared, short = spec.attributes[name], spelling != "qualified"
+    short = spelling != "qualified"
+    if name == "sym_name":  # which not every symbol declares
+        return hole("@name" if short else '"name"')
+    declared = spec.attributes[name]
     constraint = declared.constraint
     if own := _own_example(spec, name):
         return hole(own)
@@ -151,7 +160,9 @@ def _parameter(parameter: Parameter, catalog: Catalog) -> str:
     if parameter.kind == "enum":
         enum = catalog.enum(parameter.detail)
         return hole(*(enum.written(case) for case in enum.cases if case))
-    examples = {"integer": "1", "bool": "true", "string": '""', "type": "f32"}
+    if "." in parameter.detail and (inner := catalog.value(parameter.detail)) and parameter.arity != "*":
+        return value_snippet(inner, catalog)
+    examples = {"attribute": f"#{parameter.name}", "integer": "1", "bool": "true", "string": '""', "type": "i32"}
     return hole(_EXAMPLES.get(parameter.detail) or examples.get(parameter.kind, parameter.name))
 
 
@@ -161,8 +172,6 @@ def _plain_value(declared: Argument, short: bool) -> str:
         return hole("true", "false")
     if constraint.syntax.startswith("array i"):
         return f"[{hole('0')}]" if short else f"array<{constraint.syntax.split()[1]}: {hole('0')}>"
-    if constraint.syntax == "symbol name" and not short:
-        return hole('"name"')
     if constraint.type or constraint.parsed_as == "#integer":
         number = hole("0.0" if constraint.parsed_as == "#float" else "0")
         return number if short and constraint.type else f"{number} : {constraint.type or I64}"
@@ -196,9 +205,9 @@ def _type(spec: OpSpec, name: str, catalog: Catalog) -> str:
         return hole(own)
     if not declared:
         return hole("i32")
-    samples: Sequence[object] = sample_types(declared.constraint, catalog)
+    samples = sample_types(declared.constraint, catalog)
     value = catalog.value(declared.constraint.syntax) if declared.constraint.syntax else None
-    return hole(str(samples[0])) if samples else value_snippet(value, catalog) if value else hole(f"!{name}")
+    return hole(str(samples[0])) if samples else value_snippet(value, catalog) if value else hole("type")
 
 
 def _own_example(spec: OpSpec, name: str) -> str | None:

@@ -32,12 +32,18 @@ _BODIES = {
     "!llvm.func": "<${1:void} (${2:i32})>",
     "!gpu.mma_matrix": '<${1:16x16}x${2:f16}, "${3|AOp,BOp,COp|}">',
 }
+_LLVM = "!llvm."
 _MOST_SAMPLES = 6  # a constraint that allows more says little
 
 
 def types(site: Site) -> list[Completion]:
     suggested = [Completion(type_.text, Kind.TYPE) for type_ in _suggested(site) if type_ and type_ is not UNKNOWN]
     known = _builtin() if not site.sigil else []
+    if not site.sigil and site.expectations.value_name.startswith(_LLVM):  # where they need no prefix
+        own = (item for item in dialect_values("!", site.catalog) if item.name.startswith(_LLVM))
+        known = known + [
+            item._replace(name=item.name[len(_LLVM) :], snippet=item.snippet[len(_LLVM) :]) for item in own
+        ]
     return suggested + aliases(site, "!") + known + dialect_values("!", site.catalog)
 
 

@@ -18,11 +18,10 @@ from ..op_syntax.calls import call_at, signature_of
 from ..op_syntax.expected import part_at
 from ..op_syntax.parts import Part, Place, place_of
 from ..op_syntax.site import Site
-from .items import LIMIT, Completion, Kind
+from .items import LIMIT, Completion, Kind, detail
 
 _RIGHT, _POSSIBLE, _UNKNOWN, _WRONG = range(4)
 _PER_TYPE = 12
-_LONGEST_DETAIL = 80
 _RETURNS = ("func.return", "llvm.return", "gpu.return")
 
 
@@ -44,14 +43,10 @@ def values(site: Site) -> list[Completion]:
     found: dict[str, Completion] = {}
     for _, label, type_, value in ranked:
         if label not in found and value.owner is not op and value.name != "%" and not obstacle_to(op, value):
-            found[label] = Completion(label, Kind.VALUE, "" if type_ is UNKNOWN else shortened(type_.text))
+            found[label] = Completion(label, Kind.VALUE, "" if type_ is UNKNOWN else detail(type_.text))
             if len(found) == LIMIT:
                 break
     return list(found.values())
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_DETAIL else text[: _LONGEST_DETAIL - 1] + "…"
 
 
 def _candidates(op: Operation, prefix: str, fit: Callable[[Type], int]) -> dict[Value, int]:

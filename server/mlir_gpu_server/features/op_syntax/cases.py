@@ -9,8 +9,9 @@ from typing import NamedTuple
 from mlir_gpu_grammar import hooks
 from mlir_gpu_grammar.catalog import Catalog
 from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
-from mlir_gpu_grammar.ir.attributes import TRUE, UNIT, Attribute, IntegerAttr
-from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I32, I64, UNKNOWN, Type
+from mlir_gpu_grammar.ir.attributes import TRUE, UNIT, ArrayAttr, Attribute, IntegerAttr
+from mlir_gpu_grammar.ir.llvm_types import StructType
+from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I1, I32, I64, UNKNOWN, Type, VectorType
 from mlir_gpu_grammar.problems import InvalidError
 from mlir_gpu_grammar.syntax.cursor import Cursor
 from mlir_gpu_grammar.syntax.form import groups_of
@@ -21,7 +22,8 @@ from mlir_gpu_grammar.syntax.shape import Shape
 from .samples import plain_environment, sample_types
 
 _BLAMED = (1, 2)  # stands for the span of the attribute on trial
-_OTHER_GUESSES = (F32, I64, F16, BF16, F64)
+_GUESSES = (I32, F32, I1, I64, F16, BF16, F64, StructType((I32, I1)), VectorType((4,), I32))
+_ONE = IntegerAttr(I32, 1)
 
 
 def case_attribute(declared: Argument, case: str, catalog: Catalog) -> Attribute:
@@ -56,6 +58,11 @@ class _Failure(NamedTuple):
     blames_the_case: bool
     rests_on_a_guess: bool
 
+    def is_telling(self, others_pass: bool) -> bool:
+        return (
+            (others_pass and self.blames_the_case) if self.rests_on_a_guess else (others_pass or self.blames_the_case)
+        )
+
 
 class _Trial(NamedTuple):
     spec: OpSpec
@@ -64,6 +71,7 @@ class _Trial(NamedTuple):
     written: tuple[tuple[str, Attribute], ...]
     types: tuple[tuple[Type, ...], ...] | None
     favourite: Type = I32  # guessed wherever it is allowed
+    with_optional: bool = False  # whether optional operands and results are guessed to be there
 
     def failure(self, attributes: Mapping[str, Attribute]) -> _Failure | None:
         spec, op = self.spec, _Watched("", self.spec.name, self.spec, (0, 0))
@@ -98,13 +106,15 @@ class _Trial(NamedTuple):
             elif constraint.parsed_as == "#bool":
                 yield {name: TRUE}
             elif constraint.literal_type:
-                yield {name: IntegerAttr(constraint.literal_type, 4)}
+                yield from ({name: IntegerAttr(constraint.literal_type, number)} for number in (1, 4))
+            elif not constraint.kind:  # it can be of several kinds
+                yield from ({name: value} for value in (UNIT, _ONE, ArrayAttr((_ONE,) * 4)))
 
     def _guess(self, part: Argument) -> tuple[Type, ...]:
+        if part.arity == "?" and not self.with_optional:
+            return ()
         samples = sample_types(part.constraint, self.catalog)
-        return (
-            () if part.arity == "?" else (self.favourite,) if self.favourite in samples else samples[:1] or (UNKNOWN,)
-        )
+        return (self.favourite,) if self.favourite in samples else samples[:1] or (UNKNOWN,)
 
     def hopeless(self, value: Attribute) -> _Failure | None:
         """The failure of this value, unless one more attribute mends it."""
@@ -123,16 +133,16 @@ def _accepted(trial: _Trial) -> tuple[str, ...]:
     cases = [case for case, value in values.items() if declared.constraint.holds(value)]
     if enum.separator:  # flags are valid or not as a set
         return tuple(cases)
-    hopeless = {case: failure for case in cases if (failure := trial.hopeless(values[case]))}
-    # If no case passes, something else is wrong, and only an error that points at the case says anything about it.
-    some_pass = len(hopeless) < len(cases)
-
-    def is_rejected(case: str, failure: _Failure) -> bool:
-        if not failure.rests_on_a_guess:
-            return some_pass or failure.blames_the_case
-        others = (trial._replace(favourite=type_).hopeless(values[case]) for type_ in _OTHER_GUESSES)
-        return some_pass and failure.blames_the_case and all(others)
-
-    return tuple(case for case in cases if case not in hopeless or not is_rejected(case, hopeless[case])) or tuple(
-        cases
-    )
+    guesses = (trial._replace(favourite=type_, with_optional=more) for type_ in _GUESSES for more in (False, True))
+    rejected = set(cases)  # under every guess that tells the cases apart
+    informed = False
+    for guess in guesses if trial.types is None else [trial]:
+        hopeless = {case: failure for case in cases if (failure := guess.hopeless(values[case]))}
+        # If no case passes, something else is wrong, and only an error that points at the case says anything of it.
+        some_pass = len(hopeless) < len(cases)
+        telling = {case for case, failure in hopeless.items() if failure.is_telling(some_pass)}
+        if telling or some_pass:
+            rejected, informed = rejected & telling, True
+        if not rejected or not any(failure.rests_on_a_guess for failure in hopeless.values()):
+            break
+    return tuple(case for case in cases if not informed or case not in rejected) or tuple(cases)

@@ -61,7 +61,7 @@ def part_at(site: Site, place: Place) -> Part | None:
     found, word = site.expectations, site.line[site.word.start.column : site.word.end.column].strip('"')
     if found.inside:
         return Part("attribute", found.inside)
-    if found.dictionary or (found.keys and word not in found.tokens):
+    if found.dictionary in ("own", "properties") or (found.keys and word not in found.tokens):
         return Part("attribute", _attribute_of_key(site, op, word))
     if named := [choice.attribute for choice in found.enums if word in choice.enum.cases and choice.attribute]:
         return Part("attribute", named[0])

@@ -62,18 +62,18 @@ OPS = {
     "scf.execute_region": "«-> (type(results))» «no_inline» {region} attr-dict",
     "scf.for": (
         "«unsigned» %i = %lowerBound to %upperBound step %step "
-        "«iter_args(%carried = %initArgs...) -> (type(results))» «: type(lowerBound)» {region} attr-dict"
+        "«iter_args(%carried = %initArgs, ...) -> (type(results))» «: type(lowerBound)» {region} attr-dict"
     ),
     "scf.forall": (
         "(%i...) ⟦in (%dynamicUpperBound...)¦= (%dynamicLowerBound...) to (%dynamicUpperBound...) "
-        "step (%dynamicStep...)⟧ «shared_outs(%shared = %outputs...) -> (type(results))» {region} attr-dict"
+        "step (%dynamicStep...)⟧ «shared_outs(%shared = %outputs, ...) -> (type(results))» {region} attr-dict"
     ),
     "scf.if": "%condition «-> (type(results))» {thenRegion} «else {elseRegion}» attr-dict",
     "scf.parallel": (
         "(%i...) = (%lowerBound...) to (%upperBound...) step (%step...) "
         "«init (%initVals...) -> (type(results))» {region} attr-dict"
     ),
-    "scf.while": "(%carried = %inits...) : (type(inits)) -> (type(results)) {before} do {after} keyword-dict",
+    "scf.while": "(%carried = %inits, ...) : (type(inits)) -> (type(results)) {before} do {after} keyword-dict",
     "vector.contract": "attr-dict %lhs, %rhs, %acc : type(lhs), type(rhs) into type(acc)",
     "vector.mask": "%mask «, %passthru» {maskRegion} attr-dict : type(mask) «-> type(results)»",
     "vector.outerproduct": "%lhs, %rhs «, %acc» attr-dict : type(lhs), type(rhs)",

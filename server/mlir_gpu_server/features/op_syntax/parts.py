@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import Catalog
-from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
+from mlir_gpu_grammar.catalog.specs import OpSpec
 from mlir_gpu_grammar.syntax import lexical
 from mlir_gpu_grammar.syntax.cursor import REGION_MARK
 from mlir_gpu_grammar.syntax.probe import enum_behind
@@ -18,7 +18,7 @@ from .site import Site
 from .templates import PART, template_of
 
 _STEP = re.compile(rf"{PART.pattern}|(?P<again>, \.\.\.)|->|\w+|[^\s\".]")
-_TOKEN = re.compile(rf"\s*({lexical.STRING}|%(?:#\d+)?|\{{{REGION_MARK}?\}}|->|[#!^@]?[\w$.]+|\S)")
+_TOKEN = re.compile(rf"\s*({lexical.STRING}|%(?:#\d+)?|\{{{REGION_MARK}?\}}|->|\d+(?=x\d)|x(?=\d)|[#!^@]?[\w$.]+|\S)")
 _OPENER = re.compile(r"[<(\[{]")
 _KINDS = ("operand", "attribute", "type", "block", "region", "dictionary")
 _SIGILS = {"%": "operand", "^": "block", "@": "attribute", "#": "attribute", '"': "attribute", "!": "type"}
@@ -145,12 +145,15 @@ def _steps(template: str, spec: OpSpec, catalog: Catalog) -> list[_Step]:
     for at, token in enumerate(tokens):
         literal = ("literal", "," if at in loops else token[0])
         kind, name = next(((kind, token[kind]) for kind in _KINDS if token[kind]), literal)
-        starts = _starts(spec.attributes[name], catalog) if kind == "attribute" and name in spec.attributes else ()
+        starts = _starts(spec, name, catalog) if kind == "attribute" else ()
         steps.append(_Step(kind, name, tuple(dict.fromkeys(reached(loops.get(at, at + 1)))), frozenset(starts)))
     return [*steps, _Step("", "", tuple(dict.fromkeys(reached(0))))]
 
 
-def _starts(declared: Argument, catalog: Catalog) -> tuple[str, ...]:
+def _starts(spec: OpSpec, name: str, catalog: Catalog) -> tuple[str, ...]:
+    if name == "sym_name":
+        return ("@",)
+    declared = spec.attributes[name]
     if enum := enum_behind(declared, plain_environment(catalog)):
         return "<", "#", '"', declared.constraint.keyword, *enum.cases
-    return ("@",) if declared.name == "sym_name" or declared.constraint.syntax.startswith("symbol") else ()
+    return ("@",) if declared.constraint.syntax.startswith("symbol") else ()

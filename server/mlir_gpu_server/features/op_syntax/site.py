@@ -49,7 +49,7 @@ class Site:
         self._text = self.statement.node.text if self.statement.node else ""
         self.before = self._text[:offset] + " " * self._past_end  # masked, as the parser reads it
 
-    @property
+    @cached_property
     def after(self) -> str:
         offset, _ = self._offset(self.word.end)
         return self._text[max(offset, len(self.before) + (self.sigil == "%")) :]

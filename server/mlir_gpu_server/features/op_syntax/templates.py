@@ -74,13 +74,21 @@ def dictionary_brackets(kind: str, catalog: Catalog) -> tuple[str, str]:
 
 
 def _generic(spec: OpSpec) -> str:
-    operands = ""
-    for name, operand in spec.operands.items():
-        text = ", " * bool(operands) + f"%{name}" + "..." * (operand.arity == "*")
-        operands += f"«{text}»" if operand.arity == "?" else text
     blocks = f"[{', '.join(f'^{name}' for name in spec.successors)}]" * bool(spec.successors)
     regions = f" ({', '.join(f'{{{name}}}' for name in spec.regions)})" * bool(spec.regions)
-    return f"({operands}){blocks} generic-dict{regions} : (type(operands)) -> (type(results))"
+    return f"({_all_operands(spec)}){blocks} generic-dict{regions} : (type(operands)) -> (type(results))"
+
+
+def _all_operands(spec: OpSpec) -> str:
+    """An optional one takes its comma along."""
+    texts, any_required = [], False
+    for at, (name, operand) in enumerate(spec.operands.items(), 1):
+        text = ", " * any_required + f"%{name}" + "..." * (operand.arity == "*")
+        if operand.arity == "?":
+            text = f"«{text}{', ' * (not any_required and at < len(spec.operands))}»"
+        texts.append(text)
+        any_required |= operand.arity != "?"
+    return "".join(texts)
 
 
 def _text(node: Node, spec: OpSpec) -> str:
@@ -112,7 +120,7 @@ def _element(node: Node, spec: OpSpec, grouped: bool = False) -> str:
         case "qualified" | "enum":
             return _element(first, spec, grouped).replace(f"${first.text}", f"{node.kind}(${first.text})")
         case "operands":
-            return ", ".join(_variable(name, spec, grouped) for name in spec.operands)
+            return _all_operands(spec)
         case "variable":
             return _variable(node.text, spec, grouped)
     return _DICTIONARIES[node.kind]
