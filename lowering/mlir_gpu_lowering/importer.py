@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.document import tree
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from .ir import Block, LoweringError, Op, Region, Value
@@ -39,6 +40,7 @@ class _Importer:
         """Fills in the operands. It comes last, since a use may come before its definition."""
         captured: dict[tuple[tree.Value | None, int], Value] = {}
         for op in self._ops:
+            checkpoint()
             origin = op.origin
             for use in origin.shape.uses:
                 definition = origin.region.resolve(origin.names[use.slot])
@@ -52,6 +54,7 @@ class _Importer:
         return set(captured.values())
 
     def op(self, source: tree.Operation, blocks: dict[str, Block]) -> Op:
+        checkpoint()
         shape = source.shape
         if shape.opaque:
             raise LoweringError(

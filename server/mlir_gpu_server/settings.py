@@ -68,15 +68,15 @@ def _codes(value: Any) -> frozenset[str]:
 _PARSERS: tuple[Callable[[Any], Any], ...] = (_one_of(*VERSION_CHOICES), chip, _one_of("save", "off"), _codes)
 _EDITOR_KEYS = ("mlirVersion", "target", "backendChecks", "disabledCodes")
 _FILE_KEYS = ("mlir-version", "target", "backend-checks", "disabled-codes")
-_COMMENT_KEYS = ("version", "target")
+_COMMENT_KEYS = ("version", "target", "", "disable")
 
 
 def _read(values: Mapping[str, Any], keys: tuple[str, ...], where: str) -> tuple[Settings, list[str]]:
     """The good values still count when others are wrong."""
     found, complaints = {}, []
     for key, value in values.items():
-        if key not in keys:
-            complaints.append(f"{where}: unknown setting '{key}'; the settings are {', '.join(keys)}")
+        if not key or key not in keys:
+            complaints.append(f"{where}: unknown setting '{key}'; the settings are {', '.join(filter(None, keys))}")
         elif value not in (None, ""):
             try:
                 found[Settings._fields[keys.index(key)]] = _PARSERS[keys.index(key)](value)
@@ -102,6 +102,7 @@ def from_project(source: Path) -> tuple[Settings, list[str]]:
 
 
 def from_comment(comment: str) -> tuple[Settings, list[str]]:
-    found = _COMMENT.match(comment)
+    found = _COMMENT.search(comment)
     pairs = (word.partition("=") for word in (found[1].split() if found else ()))
-    return _read({key: value or "?" for key, _, value in pairs}, _COMMENT_KEYS, "mlir-gpu comment")
+    values = {key: value.split(",") if key == "disable" else value or "?" for key, _, value in pairs}
+    return _read(values, _COMMENT_KEYS, "mlir-gpu comment")

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.masking import code_of
@@ -9,7 +13,11 @@ from mlir_gpu_grammar.problems import Code, Severity
 from mlir_gpu_lowering.backend.options import Options
 
 from .features import expectations
+from .lingering import Lingering
 from .settings import Settings, from_comment
+
+if TYPE_CHECKING:
+    from .hazards.finder import Finder
 
 
 class SourceFile:
@@ -20,9 +28,11 @@ class SourceFile:
         buffer = Buffer(text)
         self._read_settings(buffer)
         self.document = Document(buffer, self.settings.pinned_version)
+        self.hazards = Lingering(buffer)
 
-    def edit(self, range_: Range, text: str) -> None:
-        self.document.edit(range_, text)
+    def settle(self) -> None:
+        """After the document's text has changed."""
+        self.document.settle()
         self.configure(self._surroundings)
 
     def configure(self, surroundings: Settings) -> None:
@@ -31,29 +41,54 @@ class SourceFile:
         if self.settings.pinned_version != self.document.version:
             self.document = Document(self.document.buffer, self.settings.pinned_version)
 
+    def find_hazards(self) -> bool:
+        """Whether they differ from those that `diagnostics` gave until now."""
+        old, new = list(self.hazards), self._finder.find(self.document, self.options())
+        self.hazards = Lingering(self.document.buffer, new)
+        return old != new
+
     def diagnostics(self) -> list[Diagnostic]:
-        return self._enabled(expectations.as_shown(self.document, self._complaints + self.document.diagnostics()))
+        """Every error, with the warnings of the slower checks as far as those have run."""
+        found = sorted([*self._complaints, *self.document.diagnostics(), *self.hazards])
+        return self._enabled(expectations.as_shown(self.document, found))
 
     def surprises(self) -> list[Diagnostic]:
         """For a lit test, what differs from its expectations."""
         return expectations.surprises(self.document, self._enabled(self._complaints + self.document.diagnostics()))
 
-    def _enabled(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-        disabled = self.settings.disabled_codes or ()
-        return [each for each in diagnostics if each.code not in disabled]
-
     def options(self, level: int | None = None, target: str | None = None) -> Options:
         """For the back end. A target in the IR ranks between the file's comment and its surroundings."""
         return Options(level, target or self._own.target, self._surroundings.target)
 
+    @cached_property
+    def _finder(self) -> Finder:
+        from .hazards.finder import Finder  # it loads much that the first diagnostics do not need
+
+        return Finder()
+
+    def _enabled(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        disabled = self.settings.disabled_codes or ()
+        return [each for each in diagnostics if each.code not in disabled and not self._is_silenced(each)]
+
+    def _is_silenced(self, diagnostic: Diagnostic) -> bool:
+        """By a comment on any line of its statement. An error is not, since MLIR would still stop at it."""
+        if not self._silenced or diagnostic.severity == Severity.ERROR:
+            return False
+        statement = self.document.statement_at(diagnostic.range.start)
+        first = self.document.buffer.line_of(statement.order)
+        lines = diagnostic.range.start.line, *range(first, first + statement.text.count("\n") + 1)
+        return any((line, diagnostic.code) in self._silenced for line in lines)
+
     def _read_settings(self, buffer: Buffer) -> None:
-        own, self._complaints = Settings(), list[Diagnostic]()
+        own, self._complaints, self._silenced = Settings(), list[Diagnostic](), set[tuple[int, str]]()
         for number in buffer.marked_lines("mlir-gpu:"):
             line = buffer.lines[number]
             start = len(code_of(line))
             settings, complaints = from_comment(line[start:])
             where = Range(Position(number, start), Position(number, len(line)))
             self._complaints += (Diagnostic(where, Severity.WARNING, Code.SETTING, text) for text in complaints)
-            own = own.over(settings)
+            subject = number + (not line[:start].strip())  # on a line of its own, it is about the next
+            self._silenced.update((subject, code) for code in settings.disabled_codes or ())
+            own = own.over(settings._replace(disabled_codes=None))
         self._own = self._flags.over(own)
         self.settings = self._own.over(self._surroundings)

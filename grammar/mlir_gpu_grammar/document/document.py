@@ -20,6 +20,7 @@ from .tree import Node, by_order
 
 _order = attrgetter("order")
 _FIRST_WORD = re.compile(r"\s*\S+")
+_NEARBY = 20  # lines
 _SECTION_WIDE = (Kind.ALIAS, Kind.RESOURCES, Kind.SEPARATOR)
 
 
@@ -35,14 +36,34 @@ class Document:
         """Without a `version`, each section is read as the MLIR version that fits it best."""
         self.buffer = Buffer(text) if isinstance(text, str) else text
         self.version = version
+        self.revision = 0
         self.sections: list[Section] = []
+        self._unread: range | None = None  # lines
         self._statements: list[Statement] = []
         self._read_all()
 
     def edit(self, range_: Range, text: str) -> None:
+        self.change_text(range_, text)
+        self.settle()
+
+    def change_text(self, range_: Range, text: str) -> None:
+        """Only the buffer may be read until `settle`, which reads a burst of nearby changes as one."""
+        pending = self._unread
+        if pending is not None and not pending.start - _NEARBY <= range_.start.line <= pending.stop + _NEARBY:
+            self.settle()
+        self.revision += 1
+        length = len(self.buffer.lines)
         changed = self.buffer.replace(range_, text)
         if changed is None:
             self._read_all()
+        elif (pending := self._unread) is not None:
+            moved_stop = pending.stop + len(self.buffer.lines) - length
+            changed = range(min(pending.start, changed.start), max(moved_stop, changed.stop))
+        self._unread = changed
+
+    def settle(self) -> None:
+        changed, self._unread = self._unread, None
+        if changed is None:
             return
         start, stop, new = self._rescan(changed)
         old = self._statements[start:stop]

@@ -24,6 +24,7 @@ Item = Operation | Block
 class Section:
     def __init__(self, separator: Statement, statements: Sequence[Statement], pinned_version: str | None) -> None:
         self.head = separator
+        self.revision = self.outline_revision = 0  # count its edits, and those of them outside every function
         self.readings = Readings(pinned_version)
         self.body = separator.region_after = Region(self, None, separator)
         self.body.scope = Scope(None)
@@ -82,8 +83,12 @@ class Section:
         stale += self._touched_by_names(region, gone, nester.nodes)
         if region.first_block is not entry_was or any(_shapes_control_flow(n, region) for n in gone + nester.items):
             stale += self._touched_by_control_flow(region)
-        if owner := region.owner:
-            stale += (owner, *owner.ancestors())
+        around = (region.owner, *region.owner.ancestors()) if region.owner else ()
+        stale += around
+        self.revision += 1
+        self.outline_revision += not any(op.has_trait("Function") for op in around)
+        for op in around:
+            op.revision = self.revision
         self.nonlocal_ops = {op for op in self.nonlocal_ops if op.alive}
         stale += self.nonlocal_ops
         for name in {claim.name for node in gone + nester.nodes if node.shape for claim in node.shape.claims}:

@@ -116,7 +116,7 @@ class Block(Node):
 
 
 class Operation(Node):
-    __slots__ = ("block", "reading", "regions", "results", "shape", "unclosed", "written_regions")
+    __slots__ = ("block", "reading", "regions", "results", "revision", "shape", "unclosed", "written_regions")
 
     block: Block
     reading: Reading
@@ -128,6 +128,7 @@ class Operation(Node):
         super().__init__(head, region)
         self.written_regions: tuple[Region, ...] = ()
         self.unclosed = False
+        self.revision = 0  # that of its section at the last edit inside it
 
     @property
     def name(self) -> str:

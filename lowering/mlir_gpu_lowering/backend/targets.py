@@ -121,11 +121,18 @@ def having(chips: tuple[str, ...], forms: set[OpForm]) -> tuple[str, ...]:
 
 def named_in_ir(document: Document, unit: Unit) -> list[Named]:
     """Those of the nearest op that names any: the module, what holds it, and then its functions."""
-    around = (unit.anchor, *unit.anchor.ancestors()) if unit.anchor else ()
-    return next(filter(None, (list(_named_by(document, op)) for op in (*around, *unit.members))), [])
+    return named_around(document, unit) or _first_named(document, unit.members)
 
 
-def _named_by(document: Document, op: Operation) -> Iterator[Named]:
+def named_around(document: Document, unit: Unit) -> list[Named]:
+    return _first_named(document, (unit.anchor, *unit.anchor.ancestors()) if unit.anchor else ())
+
+
+def _first_named(document: Document, ops: Iterable[Operation]) -> list[Named]:
+    return next(filter(None, (list(named_by(document, op)) for op in ops)), [])
+
+
+def named_by(document: Document, op: Operation) -> Iterator[Named]:
     attributes = op.shape.attributes
     for target in (op.shape.value("targets") if op.name == "gpu.module" and op.shape.sound else None) or ():
         if isinstance(target, DialectAttr) and target.name in ("nvvm.target", "rocdl.target"):

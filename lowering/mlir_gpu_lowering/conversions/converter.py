@@ -17,6 +17,7 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, element_of
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, Value, blame
@@ -85,6 +86,7 @@ class Converter:
     # Converting what exists
 
     def convert(self, op: Op) -> None:
+        checkpoint()
         outer, self.origin = self.origin, op.origin
         try:
             self.retype(op.results)

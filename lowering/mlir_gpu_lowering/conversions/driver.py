@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mlir_gpu_grammar.hooks import import_all
+from mlir_gpu_grammar.pacing import checkpoint
 
 from ..ir import Op, Region, Value, blame
 from .converter import Converter, ModuleState
@@ -48,6 +49,7 @@ def _convert_region(region: Region, replaced: dict[Value, Value]) -> None:
     for block in region.blocks:
         at = 0
         while at < len(block.ops):
+            checkpoint()
             op = block.ops[at]
             if op.form.name in PATTERNS:
                 op.operands = [replaced.get(operand, operand) for operand in op.operands]

@@ -11,6 +11,7 @@ from mlir_gpu_grammar.document.tree import Node
 from mlir_gpu_grammar.hooks import load_dialect
 from mlir_gpu_grammar.ir.attributes import TypeAttr
 from mlir_gpu_grammar.ir.interned import joined
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ..ir import Block, LoweringError, Op, Region, blame
@@ -82,6 +83,7 @@ class BodyWriter:
         return order
 
     def _translate(self, op: Op) -> None:
+        checkpoint()
         try:
             translation = self._translations.get(op.form) or self._find_translation(op)
             result = translation(self._builder, op)
@@ -146,6 +148,7 @@ class BodyWriter:
         numbers = {name: str(number) for number, name in enumerate(provisional)}
         numbered = Listing()
         for line, origin in zip(listing.lines, listing.origins, strict=True):
+            checkpoint()
             parts = line.split(MARK)
             parts[1::2] = map(numbers.__getitem__, parts[1::2])
             numbered.add("".join(parts), origin)

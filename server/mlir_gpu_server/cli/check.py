@@ -19,6 +19,8 @@ def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostic
             report.usage_error(error)
             status = 2
             continue
+        if not verify_diagnostics:
+            source.find_hazards()
         lines = source.document.buffer.lines
         for diagnostic in source.surprises() if verify_diagnostics else source.diagnostics():
             status = max(status, int(diagnostic.severity == Severity.ERROR))

@@ -16,7 +16,7 @@ from mlir_gpu_grammar.hooks import load_dialect
 
 class Explanation(NamedTuple):
     text: str  # Markdown, whose first sentence can stand alone
-    link: str = ""  # for an op, only where the catalog has none
+    link: str = ""  # for an op; it wins over the catalog's
     parts: Mapping[str, str] = {}  # by name: an op's operands, attributes and results, or an enum's cases
 
     @property

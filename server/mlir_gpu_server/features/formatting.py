@@ -13,6 +13,7 @@ from mlir_gpu_grammar.document.layout import Kind
 from mlir_gpu_grammar.document.masking import code_of, mask
 from mlir_gpu_grammar.document.scanner import Statement
 from mlir_gpu_grammar.document.tree import Region
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.lexical import STRING, bracket_end
 from mlir_gpu_grammar.text_cache import TextCache
 
@@ -53,6 +54,7 @@ class _Formatter:
     def lines(self, wanted: range) -> Iterator[tuple[int, str]]:
         number, depth = self._statement_start(wanted.start), 0
         while number < min(wanted.stop, len(self._lines)):
+            checkpoint()
             line = self._lines[number]
             mark = int(number == 0 and self._document.buffer.has_byte_order_mark)
             text = line[mark:].lstrip(_BLANKS)

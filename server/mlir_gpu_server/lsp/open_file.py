@@ -25,6 +25,10 @@ class OpenFile:
     def document(self) -> Document:
         return self.source.document
 
+    def stamp(self) -> object:
+        """Changes with anything that an answer about it rests on."""
+        return self.version, self.document, self.document.revision, self.source.settings
+
     def range(self, range_: Range) -> Json:
         return self.positions.range_to_client(range_)
 

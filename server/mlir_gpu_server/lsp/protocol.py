@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -16,6 +17,8 @@ _MANY_OBJECTS = 30_000
 
 class Protocol(LanguageServerProtocol):
     """Leaves out pygls's copy of each document, which splits the whole text at every edit, and at form feeds."""
+
+    after_edits: Callable[[], None]
 
     @lsp_method(lsp.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -46,6 +49,8 @@ class Protocol(LanguageServerProtocol):
 
     def handle_message(self, message: Any) -> None:
         """A large preview leaves much cyclic garbage. Collect it once the answer is out, not during the next one."""
+        if getattr(message, "method", "") != lsp.TEXT_DOCUMENT_DID_CHANGE:
+            self.after_edits()
         super().handle_message(message)
         if gc.get_count()[0] > _MANY_OBJECTS:
             gc.collect(0)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import logging
+import os
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
@@ -23,6 +25,9 @@ from . import requests
 from .protocol import Protocol
 from .session import Session
 
+_SWITCH_INTERVAL = 0.0005  # seconds that a message may wait for the interpreter while long work has it
+_BURST = 1 << 16  # bytes, as much as a pipe holds
+
 
 class _Server(LanguageServer):
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -34,9 +39,10 @@ def _plain(handler: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: handler(*arguments)
 
 
-def create_server(back_end: Executor) -> LanguageServer:
+def create_session(back_end: Executor) -> Session:
     server = _Server("mlir-gpu", __version__, lsp.TextDocumentSyncKind.Incremental, protocol_cls=Protocol)
     session = Session(server, back_end)
+    cast(Protocol, server.protocol).after_edits = session.catch_up
     handlers: dict[str, Callable[..., Any]] = {
         lsp.INITIALIZE: session.initialize,
         lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
@@ -49,26 +55,55 @@ def create_server(back_end: Executor) -> LanguageServer:
         server.feature(method)(_plain(handler))
     import_all(requests.__name__)
     for method, (handler, options) in requests.HANDLERS.items():
-        server.feature(method, options)(_plain(partial(handler, session)))
+        server.feature(method, options)(_plain(partial(_run_request, handler, session)))
     for name, handler in requests.COMMANDS.items():
         server.command(name)(_plain(partial(_run_command, handler, session)))
-    return server
+    return session
+
+
+def _run_request(handler: Callable[..., Any], session: Session, params: object) -> Any:
+    uri = getattr(getattr(params, "text_document", None), "uri", None)
+    return session.answer(uri, partial(handler, session, params), repeatable=uri is None)
 
 
 def _run_command(handler: Callable[..., Any], session: Session, *arguments: object) -> Any:
     if len(arguments) != 1 or not isinstance(arguments[0], dict):
         raise JsonRpcInvalidParams("the command takes one argument, an object")
-    return handler(session, arguments[0])
+    return session.answer(str(arguments[0].get("uri")), partial(handler, session, arguments[0]), repeatable=True)
+
+
+class _Input(io.RawIOBase):
+    """Its buffer asks for more only once every message so far is handled: the end of a burst, and of our turn."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        session.scheduler.take_turn()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            self._session.catch_up()
+        except Exception:
+            logging.getLogger(__name__).exception("an edit failed")
+        self._session.scheduler.end_turn()
+        data = os.read(sys.stdin.fileno(), len(buffer))
+        self._session.scheduler.take_turn()
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def serve() -> int:
-    """On one thread: pygls's asynchronous reader costs more for each message than an edit does."""
+    """Without asyncio: pygls's asynchronous reader costs more for each message than an edit does."""
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     logging.basicConfig(level=logging.WARNING)
     back_end = ThreadPoolExecutor(1)  # its thread starts with the first compilation
-    server = create_server(back_end)
+    session = create_session(back_end)
+    server = session.server
     server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
     try:
-        run(threading.Event(), sys.stdin.buffer, server.protocol)
+        run(threading.Event(), io.BufferedReader(_Input(session), _BURST), server.protocol)
     finally:  # or a compilation would hold up the exit
         logging.disable()  # its answer has nowhere to go
         back_end.shutdown(wait=False, cancel_futures=True)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Executor
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -18,14 +20,20 @@ from ..features.edits import line_end_of
 from ..source_file import SourceFile
 from .open_file import OpenFile
 from .positions import Positions
+from .scheduler import Scheduler
+
+T = TypeVar("T")
 
 SETTINGS_SECTION = "mlir-gpu"
+_PAUSE = 0.05  # seconds without a keystroke before the slower checks start
 
 
 class Session:
     def __init__(self, server: LanguageServer, back_end: Executor) -> None:
         self.server = server
         self.back_end = back_end
+        self.scheduler = Scheduler()
+        self._unpublished: dict[str, OpenFile] = {}
         self.files: dict[str, OpenFile] = {}
         self._initial = self._editor = settings.Settings()
 
@@ -51,7 +59,7 @@ class Session:
 
     def _reconfigure(self, file: OpenFile) -> None:
         file.source.configure(self._surroundings(file.uri))
-        self._publish(file)
+        self._check(file)
 
     # Text
 
@@ -61,7 +69,7 @@ class Session:
         encoding = lsp.PositionEncodingKind(self.server.workspace.position_encoding).value
         positions = Positions(source.document.buffer.lines, encoding)
         self.files[item.uri] = OpenFile(item.uri, item.version, source, positions, line_end_of(item.text))
-        self._publish(self.files[item.uri])
+        self._check(self.files[item.uri])
 
     def did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
         file = self.file(params.text_document.uri)
@@ -70,18 +78,34 @@ class Session:
                 range_ = file.positions.range_from_client(change.range)
             else:
                 range_ = Range(Position(0, 0), Position(len(file.document.buffer.lines), 0))
-            file.source.edit(range_, change.text)
+            file.document.change_text(range_, change.text)
         file.version = params.text_document.version
-        self._publish(file)
+        self._unpublished[file.uri] = file
+
+    def catch_up(self) -> None:
+        """When a burst of edits ends."""
+        while self._unpublished:
+            _, file = self._unpublished.popitem()
+            file.source.settle()
+            self._check(file)
 
     def did_save(self, params: lsp.DidSaveTextDocumentParams) -> None:
         self._reconfigure(self.file(params.text_document.uri))
 
     def did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self.files.pop(params.text_document.uri, None)
+        self.scheduler.drop(params.text_document.uri)
         self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
 
-    def _publish(self, file: OpenFile) -> None:
+    def _check(self, file: OpenFile) -> None:
+        self.publish(file)
+        self.scheduler.later(file.uri, _PAUSE, partial(self._find_hazards, file), file.stamp)
+
+    def _find_hazards(self, file: OpenFile) -> None:
+        if file.source.find_hazards():
+            self.publish(file)
+
+    def publish(self, file: OpenFile) -> None:
         diagnostics = file.diagnostics(file.source.diagnostics())
         params = {"uri": file.uri, "version": file.version, "diagnostics": diagnostics}
         self.server.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
@@ -92,6 +116,18 @@ class Session:
         if uri not in self.files:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files[uri]
+
+    def answer(self, uri: str | None, work: Callable[[], T], repeatable: bool) -> T | Future[T]:
+        """For a request about that file, or else about all. Only `repeatable` work makes sense on a later text."""
+        files = [self.file(uri)] if uri else list(self.files.values())
+        versions = [file.version for file in files]
+
+        def on_the_same_text() -> T:
+            if not repeatable and versions != [file.version for file in files]:
+                raise JsonRpcException("the text has changed", lsp.LSPErrorCodes.ContentModified.value)
+            return work()
+
+        return self.scheduler.answer(on_the_same_text, lambda: [file.stamp() for file in files])
 
     def at(self, params: Any) -> tuple[OpenFile, Position]:
         file = self.file(params.text_document.uri)

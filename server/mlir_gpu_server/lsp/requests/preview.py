@@ -28,6 +28,7 @@ def lower(session: Session, request: Json) -> Json | Future[Json]:
         modules, problems = draft.finish()
         return {
             "modules": [{"name": name, "text": text, "sourceLines": lines} for name, text, lines in modules],
+            "version": then.version,
             "problems": then.diagnostics(filter(shows, problems)),
         }
 
