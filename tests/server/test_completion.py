@@ -223,7 +223,7 @@ def test_nothing_in_comments_and_strings(line):
         ("nvvm.mbarrier.init $0", "%addr"),
         ("nvvm.mbarrier.init %shared, $0", "%count"),
         ("nvvm.mbarrier.init %shared, %i, predicate = $0", "%predicate"),
-        ("nvvm.mbarrier.init %shared, %i : !llvm.ptr<3>, $0", "type(count)"),
+        ("nvvm.mbarrier.init %shared, %i : !llvm.ptr<3>, $0", "type(operands)"),
         (STORE + " {mmio = $0", "$mmio"),
         (STORE + " {scope = #nvvm.mem_scope<g$0pu>}", "$scope"),
         ('"nvvm.store.async.global"(%global, $0', "%value"),

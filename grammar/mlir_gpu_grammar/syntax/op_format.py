@@ -204,8 +204,9 @@ class Clauses(Element):
         self._attributes = attributes  # of each clause; from 2026-11, it may not leave them out
 
     def parse(self, parser: OpParser) -> None:
-        seen = set()
-        while keyword := next((keyword for keyword in self._clauses if parser.peek(keyword)), None):
+        seen = set[str]()
+        # Where the text ends, a clause that was read is not looked for, so that completion does not offer it.
+        while keyword := next((k for k in self._clauses if not (k in seen and parser.at_end) and parser.peek(k)), None):
             if keyword in seen:
                 raise parser.error(
                     f"custom op '{parser.shape.name}' `{keyword}` clause can appear at most once in the expansion of "

@@ -7,7 +7,8 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from ..catalog import DIALECTS
 from ..catalog.specs import Argument, EnumSpec, Parameter
@@ -21,7 +22,9 @@ from .op_parser import OpParser
 from .shape import Shape, Successor, Use
 from .statements import begin_operation, parse_operation
 
-_BRACKET = re.compile(rf"{lexical.STRING}|->|[<>()\[\]{{}}]")
+T = TypeVar("T")
+
+_BRACKET = re.compile(rf"{lexical.STRING}|->|<\w*+>|[<>()\[\]{{}}]")
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _DIALECT_HEAD = re.compile(r"([#!])(\w+)[.<]")
 _SHAPED_HEAD = re.compile(r"(?:vector|tensor|memref|complex|tuple)\s*<(?:\s*(?:\d+|[?*]|\[\d+\])\s*x)*")
@@ -74,10 +77,10 @@ def expectations_in_other(text: str, environment: Environment) -> Expectations:
     return found
 
 
-def open_brackets(text: str, start: int = 0) -> list[int]:
+def open_brackets(text: str) -> list[int]:
     """Their offsets, outermost first."""
     stack: list[int] = []
-    for found in _BRACKET.finditer(text, start):
+    for found in _BRACKET.finditer(text):
         if found[0] in _OPENERS:
             while found[0] != ">" and stack and text[stack[-1]] == "<":
                 stack.pop()
@@ -124,6 +127,7 @@ class _Probe(OpParser):
         self.reached_end = False
         self._attribute = ("", -1)  # the last one to start, and where
         self._dictionary = "argument"  # what a `{` opens, unless the caller says otherwise
+        self._in_type = False
         self._length = len(self.text.rstrip())
 
     def _arrived(self) -> bool:
@@ -154,9 +158,10 @@ class _Probe(OpParser):
     # Tokens
 
     def peek(self, token: str) -> bool:
-        self._note(token)
-        if token == "<" and self.at_end:
-            self._note_own_enum(Spelling.BRACKETED)
+        if self.at_end:
+            self._note(token)
+            if token == "<":
+                self._note_own_enum(Spelling.BRACKETED)
         return super().peek(token)
 
     def operand(self) -> Use:
@@ -216,8 +221,20 @@ class _Probe(OpParser):
 
     def _is_cut(self, end: int) -> bool:
         return end >= self._length and (
-            self.text.endswith((":", "->"), 0, self._length) or bool(open_brackets(self.text, self.position))
+            self.text.endswith((":", "->"), 0, self._length) or any(at >= self.position for at in self._open_brackets)
         )
+
+    @cached_property
+    def _open_brackets(self) -> list[int]:
+        return open_brackets(self.text)
+
+    def delimited(self, opener: str, element: Callable[[], T], where: str = "") -> list[T]:
+        """Of a list of types that holds the cursor, only the last matters, and a struct may have 500."""
+        if not self._in_type or self.position not in self._open_brackets or not self.peek(opener):
+            return super().delimited(opener, element, where)
+        inner = next((at for at in self._open_brackets if at > self.position), len(self.text))
+        self.advance(max(self.position, self.text.rfind(",", self.position, inner)) + 1)
+        return [element()]
 
     def at_type(self) -> bool:
         self.found.type |= self._arrived()
@@ -228,16 +245,21 @@ class _Probe(OpParser):
             self.found.type = True
         elif not self._is_cut(lexical.type_end(self.text, self.position)):
             return super().type()
-        elif self.peek("("):
-            self.delimited("(", self.type)
-            self.optional_arrow_types()
+        else:
+            self._in_type = True
+            self._cut_type()
+        raise self.missing("the rest of a type")
+
+    def _cut_type(self) -> None:
+        if self.peek("("):
+            self.advance(lexical.bracket_end(self.text, self.position) or self.position)
+            self.delimited("(", self.type) if self.peek("(") else self.optional_arrow_types()
         elif head := self.match(_SHAPED_HEAD):
             self.type()
             while self.accept(","):
                 self.type() if head[0].startswith("tuple") else self.attribute()
         else:
             self._dialect_value()
-        raise self.missing("the rest of a type")
 
     def attribute(self, implied_type: Type | None = None) -> Attribute:
         name, start = self._attribute

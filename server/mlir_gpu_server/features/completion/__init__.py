@@ -48,6 +48,8 @@ def _offered(site: Site) -> Iterator[Completion]:
             yield from _in_statement(site)
         if site.sigil in ("", '"') and (site.typed or site.leads_line or site.at_op_name):
             yield from op_names(site)
+    elif site.leads_line and "." in site.typed and not site.sigil and not site.expectations.dictionary:
+        yield from _in_statement(site) if site.expectations.enums else op_names(site)  # after an unfinished op
     else:
         yield from _in_statement(site)
 

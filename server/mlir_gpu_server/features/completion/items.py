@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from enum import Enum, auto
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum, auto
+from functools import cache
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import Catalog
@@ -15,10 +16,15 @@ from ..markdown import code_block, shortened
 from ..op_syntax import syntax_of
 
 LIMIT = 50  # of the file's own names: a kernel can have 10,000 values, and the editor asks again as the user types
+_EXPLAINERS: dict[str, Callable[[str], explanations.Explanation | None]] = {
+    "op": explanations.of_op,
+    "enum": explanations.of_enum,
+    "value": explanations.of_value,
+}
 _PLACEHOLDER = re.compile(r"\$\{\d+(?::((?:[^}\\]|\\.)*)|\|([^,|]*)[^}]*)\}|\$0|\\(.)")
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     OP = auto()
     DIALECT = auto()
     KEY = auto()
@@ -48,11 +54,11 @@ class Completions(NamedTuple):
     complete: bool  # whether typing on can only narrow them down
 
 
+@cache
 def documentation(topic: str, catalog: Catalog) -> str:
     """As Markdown. It is kept apart from the items, since a list can have hundreds."""
     table, name, part, *_ = (*topic.split(" ", 2), "", "")
-    explain = {"op": explanations.of_op, "enum": explanations.of_enum, "value": explanations.of_value}.get(table)
-    explanation = explain(name) if explain else None
+    explanation = _EXPLAINERS[table](name) if table in _EXPLAINERS else None
     text = "" if not explanation else explanation.parts.get(part, "") if part else explanation.text
     spec = catalog.op(name) if table == "op" and not part else None
     return f"{text}\n\n{code_block(syntax_of(spec, catalog))}".lstrip() if spec else text

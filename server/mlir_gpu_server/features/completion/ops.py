@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import DIALECTS, Catalog, dialect_of
 from mlir_gpu_grammar.catalog.layers import tables
@@ -16,19 +17,33 @@ from .snippets import op_snippet
 _DIALECTS = sorted({*DIALECTS, "affine"} - {"dlti"})
 
 
+class _Style(NamedTuple):
+    catalog: Catalog
+    generic: bool
+    named: bool  # whether `%x =` comes before
+    alone: bool  # whether nothing follows on the line, so that the op's syntax can come along
+
+
 def op_names(site: Site) -> list[Completion]:
     """Once the dialect is typed, all that match. Before that, the dialects and a choice of ops."""
     generic, typed, catalog = site.sigil == '"', site.typed.lstrip('"'), site.catalog
     named = site.at_op_name and "=" in site.before
-    region = site.op.region if site.op and site.at_op_name else site.statement.region_after or site.section.body
+    style = _Style(catalog, generic, named, alone=not site.line[site.word.end.column :].partition("//")[0].strip())
     if "." in typed:
-        dialect = dialect_of(typed)
-        found = narrowed(typed, _of_dialect(dialect, catalog)) if dialect in _DIALECTS else []
-    else:
-        found = _without_dialect(site, typed, region, generic)
-    alone = not site.line[site.word.end.column :].partition("//")[0].strip()
-    ops = [_finished(item, catalog, generic, named, alone) for item in found]
-    return sorted(ops, key=lambda item: not _has_results(item, catalog)) if named else ops
+        return _with_dialect(typed, style)
+    region = site.op.region if site.op and site.at_op_name else site.statement.region_after or site.section.body
+    return _in_style(_without_dialect(site, typed, region, generic), style)
+
+
+@lru_cache(maxsize=256)
+def _with_dialect(typed: str, style: _Style) -> list[Completion]:
+    dialect = dialect_of(typed)
+    return _in_style(narrowed(typed, _of_dialect(dialect, style.catalog)), style) if dialect in _DIALECTS else []
+
+
+def _in_style(items: list[Completion], style: _Style) -> list[Completion]:
+    ops = [_finished(item, *style) for item in items]
+    return sorted(ops, key=lambda item: not _has_results(item, style.catalog)) if style.named else ops
 
 
 def _without_dialect(site: Site, typed: str, region: Region, generic: bool) -> list[Completion]:
@@ -65,7 +80,6 @@ def _item(name: str) -> Completion:
 
 @cache
 def _finished(item: Completion, catalog: Catalog, generic: bool, named: bool, alone: bool) -> Completion:
-    """The syntax comes along only if the name is `alone`, with nothing behind it on its line."""
     if not (spec := catalog.op(item.topic.removeprefix("op "))):
         return item._replace(text=f'"{item.name}') if generic else item
     generic = template_of(spec, catalog, generic).generic

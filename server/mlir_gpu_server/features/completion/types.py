@@ -48,10 +48,8 @@ def types(site: Site) -> list[Completion]:
 
 
 def _suggested(site: Site) -> Iterator[Type | None]:
-    spec, place = site.spec, place_of(site)
-    if not spec or not (part := place.at_cursor("!")) or site.expectations.value_name:
-        return
-    if site.before.rstrip().endswith(("<", "x")):  # an element type
+    is_element = site.expectations.value_name or site.before.rstrip().endswith(("<", "x"))
+    if is_element or not (spec := site.spec) or not (part := (place := place_of(site)).at_cursor("!")):
         return
     known = operand_types(site, place)
     listed = [type_ for group in known.values() for type_ in group] if part.name == "operands" else []

@@ -94,7 +94,7 @@ class _Trial(NamedTuple):
             return None
         return None
 
-    def additions(self) -> Iterator[dict[str, Attribute]]:
+    def additions(self) -> Iterator[Mapping[str, Attribute]]:
         """Each attribute that the user may yet write, with a few values."""
         for name in self.spec.attributes.keys() - {self.name} - dict(self.written).keys():
             declared = self.spec.attributes[name]
@@ -116,12 +116,8 @@ class _Trial(NamedTuple):
         samples = sample_types(part.constraint, self.catalog)
         return (self.favourite,) if self.favourite in samples else samples[:1] or (UNKNOWN,)
 
-    def hopeless(self, value: Attribute) -> _Failure | None:
-        """The failure of this value, unless one more attribute mends it."""
-        failure = self.failure({self.name: value})
-        return (
-            failure if failure and all(self.failure({self.name: value, **more}) for more in self.additions()) else None
-        )
+    def is_hopeless(self, failing: Attribute) -> bool:
+        return all(self.failure({self.name: failing, **more}) for more in self.additions())
 
 
 @lru_cache(maxsize=4096)
@@ -137,7 +133,14 @@ def _accepted(trial: _Trial) -> tuple[str, ...]:
     rejected = set(cases)  # under every guess that tells the cases apart
     informed = False
     for guess in guesses if trial.types is None else [trial]:
-        hopeless = {case: failure for case in cases if (failure := guess.hopeless(values[case]))}
+        failures = {case: failure for case in cases if (failure := guess.failure({trial.name: values[case]}))}
+        if (
+            len(failures) == len(cases)
+            and not any(each.blames_the_case for each in failures.values())
+            and not trial.types
+        ):
+            continue  # the guess is at fault
+        hopeless = {case: failure for case, failure in failures.items() if guess.is_hopeless(values[case])}
         # If no case passes, something else is wrong, and only an error that points at the case says anything of it.
         some_pass = len(hopeless) < len(cases)
         telling = {case for case, failure in hopeless.items() if failure.is_telling(some_pass)}

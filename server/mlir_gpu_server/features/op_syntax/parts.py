@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import Catalog
@@ -20,6 +21,8 @@ from .templates import PART, template_of
 _STEP = re.compile(rf"{PART.pattern}|(?P<again>, \.\.\.)|->|\w+|[^\s\".]")
 _TOKEN = re.compile(rf"\s*({lexical.STRING}|%(?:#\d+)?|\{{{REGION_MARK}?\}}|->|\d+(?=x\d)|x(?=\d)|[#!^@]?[\w$.]+|\S)")
 _OPENER = re.compile(r"[<(\[{]")
+_MORE_OPERANDS = re.compile(r"(?:\s*,\s*%(?:#\d+)?)+")
+_PERCENT = re.compile("%")
 _KINDS = ("operand", "attribute", "type", "block", "region", "dictionary")
 _SIGILS = {"%": "operand", "^": "block", "@": "attribute", "#": "attribute", '"': "attribute", "!": "type"}
 _LANDMARKS = ("%", "^", ":", "->")  # where the text is picked up again after something that did not fit
@@ -34,7 +37,7 @@ class Part(NamedTuple):
 
 class Place(NamedTuple):
     coming: list[Part]  # those that may start at the cursor, the likeliest first
-    passed: list[tuple[Part, int]]  # with their offsets
+    passed: list[tuple[Part, int]]  # with their offsets, and without numbers
 
     def at_cursor(self, sigil: str = "") -> Part | None:
         wanted = (_SIGILS[sigil],) if sigil else ("operand", "attribute", "type", "block")
@@ -67,13 +70,21 @@ def place_of(site: Site) -> Place:
             number = counts[kind, name] = counts.get((kind, name), -1) + 1
             if at > len(text):
                 return Place([Part(kind, name, number)], passed)
-            passed.append((Part(kind, name, number), start))
+            passed.append((Part(kind, name), start))
+            if kind == "operand" and _repeats(steps, taken[0]) and (run := _MORE_OPERANDS.match(text, at)):
+                offsets = [found.start() for found in _PERCENT.finditer(text, at, run.end())]  # there may be 500
+                passed += zip(repeat(Part(kind, name)), offsets, strict=False)
+                at, counts[kind, name] = run.end(), number + len(offsets)
         if taken:
             last, state = taken[0], tuple(dict.fromkeys(each for step in taken for each in steps[step].following))
     coming = (steps[each] for each in state)
     return Place(
         [Part(kind, name, counts.get((kind, name), -1) + 1, starts) for kind, name, _, starts in coming], passed
     )
+
+
+def _repeats(steps: Sequence[_Step], step: int) -> bool:
+    return any(steps[each].name == "," and steps[each].following[:1] == (step,) for each in steps[step].following)
 
 
 def _matching(steps: Sequence[_Step], state: Sequence[int], token: str, landmarks_only: bool = False) -> list[int]:

@@ -13,19 +13,20 @@ from ..session import Session
 from . import handles
 
 _MOST_DOCUMENTED = 50  # the items of a longer list get their documentation when the client resolves them
+_SNIPPET = lsp.InsertTextFormat.Snippet.value
 _KINDS = {
-    Kind.OP: lsp.CompletionItemKind.Function,
-    Kind.DIALECT: lsp.CompletionItemKind.Module,
-    Kind.KEY: lsp.CompletionItemKind.Property,
-    Kind.CASE: lsp.CompletionItemKind.EnumMember,
-    Kind.KEYWORD: lsp.CompletionItemKind.Keyword,
-    Kind.VALUE: lsp.CompletionItemKind.Variable,
-    Kind.BLOCK: lsp.CompletionItemKind.Reference,
-    Kind.FUNCTION: lsp.CompletionItemKind.Function,
-    Kind.SYMBOL: lsp.CompletionItemKind.Module,
-    Kind.TYPE: lsp.CompletionItemKind.Class,
-    Kind.ATTRIBUTE: lsp.CompletionItemKind.Constant,
-    Kind.CHIP: lsp.CompletionItemKind.EnumMember,
+    Kind.OP: lsp.CompletionItemKind.Function.value,
+    Kind.DIALECT: lsp.CompletionItemKind.Module.value,
+    Kind.KEY: lsp.CompletionItemKind.Property.value,
+    Kind.CASE: lsp.CompletionItemKind.EnumMember.value,
+    Kind.KEYWORD: lsp.CompletionItemKind.Keyword.value,
+    Kind.VALUE: lsp.CompletionItemKind.Variable.value,
+    Kind.BLOCK: lsp.CompletionItemKind.Reference.value,
+    Kind.FUNCTION: lsp.CompletionItemKind.Function.value,
+    Kind.SYMBOL: lsp.CompletionItemKind.Module.value,
+    Kind.TYPE: lsp.CompletionItemKind.Class.value,
+    Kind.ATTRIBUTE: lsp.CompletionItemKind.Constant.value,
+    Kind.CHIP: lsp.CompletionItemKind.EnumMember.value,
 }
 
 
@@ -39,17 +40,17 @@ def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
     snippets = _capability(session, "completion.completion_item.snippet_support")
     replaces, version = file.range(found.replaces), file.document.section_at(position).version
     quote = '"' * file.document.buffer.lines[found.replaces.start.line].startswith('"', found.replaces.start.column)
-    items = []
+    items, documented = [], len(found.items) <= _MOST_DOCUMENTED
     for rank, (name, kind, detail, topic, snippet, text) in enumerate(found.items):
         edit = {"range": replaces, "newText": (snippets and snippet) or text or name}
-        item: Json = {"label": name, "kind": _KINDS[kind].value, "sortText": f"{rank:03}", "textEdit": edit}
+        item: Json = {"label": name, "kind": _KINDS[kind], "sortText": f"{rank:03}", "textEdit": edit}
         if snippets and snippet:
-            item["insertTextFormat"] = lsp.InsertTextFormat.Snippet.value
+            item["insertTextFormat"] = _SNIPPET
         if quote:
             item["filterText"] = quote + name
         if detail:
             item["detail"] = detail
-        if topic and len(found.items) > _MOST_DOCUMENTED:
+        if topic and not documented:
             item["data"] = f"{version} {topic}"
         elif topic and (documentation := completion.documentation(topic, catalog(version))):
             item["documentation"] = _markup(session, "completion.completion_item", documentation)
