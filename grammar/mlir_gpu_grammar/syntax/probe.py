@@ -251,9 +251,11 @@ class _Probe(OpParser):
         raise self.missing("the rest of a type")
 
     def _cut_type(self) -> None:
-        if self.peek("("):
-            self.advance(lexical.bracket_end(self.text, self.position) or self.position)
-            self.delimited("(", self.type) if self.peek("(") else self.optional_arrow_types()
+        if self.position in self._open_brackets:
+            self.delimited("(", self.type)
+        elif self.peek("("):
+            self.advance(lexical.bracket_end(self.text, self.position) or len(self.text))
+            self.optional_arrow_types()
         elif head := self.match(_SHAPED_HEAD):
             self.type()
             while self.accept(","):

@@ -37,6 +37,7 @@ class Kind(IntEnum):
     TYPE = auto()
     ATTRIBUTE = auto()
     CHIP = auto()
+    SETTING = auto()
 
 
 class Completion(NamedTuple):

@@ -30,7 +30,7 @@ def settings(line: str, position: Position) -> Completions | None:
     if found["key"] == "target":
         items = _chips("nvvm") + _chips("rocdl")
     elif found["key"] == "version":
-        items = [Completion(version, Kind.CASE) for version in VERSION_CHOICES]
+        items = [Completion(version, Kind.SETTING) for version in VERSION_CHOICES]
     else:
         unwritten = [key for key in ("target", "version") if f"{key}=" not in line and not found["key"]]
         items = [Completion(key, Kind.KEY, text=f"{key}=") for key in unwritten]

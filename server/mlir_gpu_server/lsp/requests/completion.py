@@ -26,6 +26,7 @@ _KINDS = {
     Kind.SYMBOL: lsp.CompletionItemKind.Module.value,
     Kind.TYPE: lsp.CompletionItemKind.Class.value,
     Kind.ATTRIBUTE: lsp.CompletionItemKind.Constant.value,
+    Kind.SETTING: lsp.CompletionItemKind.Value.value,
     Kind.CHIP: lsp.CompletionItemKind.EnumMember.value,
 }
 
@@ -59,8 +60,8 @@ def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
 
 
 def _is_unwelcome(trigger: str | None, first: Kind) -> bool:
-    """After these, a space or a line break is likelier than a choice, except in a settings comment."""
-    return trigger == "=" and first not in (Kind.CHIP, Kind.CASE)
+    """After `=`, a space comes first, except in a settings comment."""
+    return trigger == "=" and first not in (Kind.CHIP, Kind.SETTING)
 
 
 @handles(lsp.COMPLETION_ITEM_RESOLVE)
@@ -89,11 +90,9 @@ def signature_help(session: Session, params: lsp.SignatureHelpParams) -> Json | 
         )
         for span, text in found.parameters
     ]
-    return {
-        "signatures": [documented(found.label, found.documentation) | {"parameters": parameters}],
-        "activeSignature": 0,
-        "activeParameter": len(parameters) if found.active is None else found.active,  # past the end marks none
-    }
+    active = {"activeParameter": len(parameters) if found.active is None else found.active}  # editors then mark none
+    signature = documented(found.label, found.documentation) | {"parameters": parameters} | active
+    return {"signatures": [signature], "activeSignature": 0} | active
 
 
 def _capability(session: Session, path: str) -> Any:
