@@ -168,6 +168,7 @@ def test_values_of_the_right_type_come_first(line, first):
 def test_values_are_those_that_dominate():
     assert set(offered("%x = tt.foo %$0")) == {"%global", "%shared", "%i", "%f", "%oops", "%pair#0", "%pair#1"}
     assert offered("scf.for %$0") == []
+    assert offered("%y = llvm.add %i, %i : i32\n  %$0") == []
 
 
 def test_a_far_value_of_the_right_type_is_found_and_follows_edits():
@@ -202,6 +203,11 @@ def test_types_start_with_the_operand_s_own():
     assert "ptr" in offered("%x = llvm.mlir.undef : !llvm.struct<(i32, $0")
 
 
+def test_address_spaces_say_what_they_are():
+    spaces = {item.name: item.detail for item in items(KERNEL.replace("LINE", "%x = llvm.mlir.zero : !llvm.ptr<$0>"))}
+    assert "shared::cluster" in spaces["7"]
+
+
 def test_chips_and_versions():
     nvidia, amd = (names(f'gpu.module @m [#{dialect}.target<chip = "$0">] {{\n}}') for dialect in ("nvvm", "rocdl"))
     assert "sm_90a" in nvidia
@@ -222,6 +228,7 @@ def test_nothing_in_comments_and_strings(line):
     [
         ("nvvm.mbarrier.init $0", "%addr"),
         ("nvvm.mbarrier.init %shared, $0", "%count"),
+        ("nvvm.mbarrier.init %shared, %i, $0", "%predicate"),
         ("nvvm.mbarrier.init %shared, %i, predicate = $0", "%predicate"),
         ("nvvm.mbarrier.init %shared, %i : !llvm.ptr<3>, $0", "type(operands)"),
         (STORE + " {mmio = $0", "$mmio"),

@@ -66,7 +66,7 @@ def expectations_in_operation(text: str, default_dialect: str, environment: Envi
     probe = _Probe(begin_operation(text), environment)
     with suppress(InvalidError):
         probe.found.may_end = parse_operation(probe, default_dialect) and probe.at_end
-    return probe.found if probe.reached_end else _by_brackets(probe.shape, environment)
+    return probe.found if probe.reached_end or probe.found.may_end else _by_brackets(probe.shape, environment)
 
 
 def expectations_in_other(text: str, environment: Environment) -> Expectations:

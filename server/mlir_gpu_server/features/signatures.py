@@ -47,17 +47,18 @@ def signature_at(document: Document, position: Position) -> Signature | None:
     if call := call_at(site, place):
         return _of_callee(call)
     signature, parts = _of_op(spec, site.catalog, op.shape.generic)
-    return signature._replace(active=_active(parts, part_at(site, place), place))
+    return signature._replace(active=_active(parts, part_at(site, place), place, site.before))
 
 
-def _active(parts: list[tuple[str, str]], part: Part | None, place: Place) -> int | None:
+def _active(parts: list[tuple[str, str]], part: Part | None, place: Place, before: str) -> int | None:
     if part and part[:2] in parts:
         return parts.index(part[:2])
     if part and part.kind == "attribute":
         return None  # a key that the op does not have
     # Between two parts, the one behind the cursor stays active until the punctuation for the next is typed.
     near = [each for each, _ in reversed(place.passed)] + place.coming
-    return next((parts.index(each[:2]) for each in near if each[:2] in parts), 0 if parts else None)
+    last = next((parts.index(each[:2]) for each in near if each[:2] in parts), 0)
+    return min(last + before.rstrip().endswith(","), len(parts) - 1) if parts else None
 
 
 @cache

@@ -78,6 +78,7 @@ def _without_sigil(site: Site) -> Iterator[Completion]:
     found = site.expectations
     yield from cases(site)
     yield from targets.chips_in_attribute(site)
+    yield from targets.address_spaces(site) if not found.parameter and found.value_name.startswith("!llvm.") else ()
     yield from keys(site) if found.keys or found.dictionary else ()
     yield from attribute_values(site)
     if not site.typed:

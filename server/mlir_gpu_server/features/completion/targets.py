@@ -1,19 +1,22 @@
-"""Chips, in a target attribute, and the settings of a `// mlir-gpu:` comment."""
+"""Chips and their address spaces, and the settings of a `// mlir-gpu:` comment."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.masking import code_of
 
+from ... import explanations
 from ...settings import VERSION_CHOICES
 from ..op_syntax.site import Site
 from .items import Completion, Completions, Kind
 
 _SETTING = re.compile(r"//\s*mlir-gpu:(?P<earlier>(?:.*\s)?)(?:(?P<key>\w+)=)?(?P<typed>[\w-]*)")
+_ADDRESS_SPACES = 10
 _REST = re.compile(r"[\w-]*")
 
 
@@ -22,6 +25,14 @@ def chips_in_attribute(site: Site) -> list[Completion]:
     if not found.parameter or found.parameter.name != "chip":
         return []
     return [chip._replace(text=f'"{chip.name}"') for chip in _chips(dialect_of(found.value_name[1:]))]
+
+
+def address_spaces(site: Site) -> Iterator[Completion]:
+    """In `!llvm.ptr<`, with what each number means to each vendor."""
+    for number in range(_ADDRESS_SPACES) if site.before.rstrip().endswith("ptr<") else ():
+        spaces = ((dialect, explanations.of_address_space(dialect, number)) for dialect in ("nvvm", "rocdl"))
+        if meanings := [f"{dialect}: {space[0]}" for dialect, space in spaces if space]:
+            yield Completion(str(number), Kind.CASE, ", ".join(meanings))
 
 
 def settings(line: str, position: Position) -> Completions | None:

@@ -126,6 +126,7 @@ def _steps(template: str, spec: OpSpec, catalog: Catalog) -> list[_Step]:
         many = part["many"] or part["type"] in ("operands", "results") or (declared and declared.arity == "*")
         return f"«{part[0].removesuffix('...')}, ...»" if many else part[0]
 
+    template = re.sub(r"-> \((type\(\w+\))\)", r"-> ⟦(\1)¦\1⟧", template)  # one result needs no parentheses
     tokens = list(_STEP.finditer(PART.sub(with_repetition, template)))
     jumps: dict[int, list[int]] = {}  # that read no text
     loops: dict[int, int] = {}
