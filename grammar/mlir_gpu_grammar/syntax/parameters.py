@@ -116,7 +116,7 @@ class ParameterSyntax:
     def _parse_parameter(self, parameter: Parameter, cursor: Cursor, keys: Values | None = None) -> Any:
         if parameter.arity != "*":
             return self._parse_one(parameter, cursor)
-        if keys and cursor.text[cursor.position :][:1] in "[{" and parameter.detail != "#array":
+        if keys and cursor.text.startswith(("[", "{"), cursor.position) and parameter.detail != "#array":
             return tuple(cursor.delimited(cursor.text[cursor.position], lambda: self._parse_one(parameter, cursor)))
         items = [self._parse_one(parameter, cursor)]
         while cursor.peek(","):

@@ -11,7 +11,7 @@ from mlir_gpu_grammar.catalog import Catalog
 from mlir_gpu_grammar.catalog.specs import Argument, OpSpec
 from mlir_gpu_grammar.ir.attributes import TRUE, UNIT, ArrayAttr, Attribute, IntegerAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
-from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I1, I32, I64, UNKNOWN, Type, VectorType
+from mlir_gpu_grammar.ir.types import BF16, F16, F32, F64, I1, I32, I64, UNKNOWN, Type, element_of
 from mlir_gpu_grammar.problems import InvalidError
 from mlir_gpu_grammar.syntax.cursor import Cursor
 from mlir_gpu_grammar.syntax.form import groups_of
@@ -22,7 +22,7 @@ from mlir_gpu_grammar.syntax.shape import Shape
 from .samples import plain_environment, sample_types
 
 _BLAMED = (1, 2)  # stands for the span of the attribute on trial
-_GUESSES = (I32, F32, I1, I64, F16, BF16, F64, StructType((I32, I1)), VectorType((4,), I32))
+_GUESSES = (I32, F32, I1, I64, F16, BF16, F64, StructType((I32, I1)))
 _ONE = IntegerAttr(I32, 1)
 
 
@@ -114,7 +114,8 @@ class _Trial(NamedTuple):
         if part.arity == "?" and not self.with_optional:
             return ()
         samples = sample_types(part.constraint, self.catalog)
-        return (self.favourite,) if self.favourite in samples else samples[:1] or (UNKNOWN,)
+        favoured = tuple(type_ for type_ in samples if element_of(type_) is self.favourite)
+        return (favoured or samples)[:1] or (UNKNOWN,)
 
     def is_hopeless(self, failing: Attribute) -> bool:
         return all(self.failure({self.name: failing, **more}) for more in self.additions())
