@@ -57,6 +57,7 @@ class Draft:
         self.declarations: dict[tuple[Region, str], tuple[Operation, str]] = {}  # with the op that each precedes
         self.result_names = [result_group(op.names[each.slot], each.size) for each in shape.bindings]
         self.following: list[str] = []  # new ops that go after it
+        self.generic = shape.generic
         self._additions = additions
 
     def form(self, version: str) -> OpForm:

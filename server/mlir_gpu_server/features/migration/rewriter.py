@@ -83,12 +83,12 @@ class Rewriter:
             advance(draft, step)
         with suppress(NoEquivalentError):  # the draft may have found another way to say that value
             respelled = self.versions.respelled(op.text, source, self._target)
-            if not self._fault(respelled, op.names, draft, shape):
+            if draft.generic == shape.generic and not self._fault(respelled, op.names, draft, shape):
                 return self._respelled(op, source)
         if len(op.regions) != len(shape.regions) or (op.regions and op.shape.opaque):
             raise NoEquivalentError(f"it is written for MLIR {source}, unlike the ops around it")
         # Where the custom form has no syntax for an attribute, only the generic form can hold it.
-        edits = self._written(draft, shape, source, [True] if shape.generic else [False, True])
+        edits = self._written(draft, shape, source, [True] if draft.generic else [False, True])
         draft.keep_additions()
         added = [(op, [f"{name} = {text}" for (_, text), name in draft.values.items()])]
         added += ((member, [text]) for member, text in draft.declarations.values())

@@ -14,8 +14,8 @@ from mlir_gpu_grammar.syntax.lexical import SPACE, STRING, SUFFIX, bracket_end, 
 
 from ..edits import Edit
 
-# A token is a piece that no line break may split, such as `#nvvm.shape<` or `%a#1`.
-_SPACED_TOKEN = re.compile(rf"((?:\s|//.*)*+)(@?{STRING}|[%^#!@]{SUFFIX}(?:#\d+|<)?|[\w$.]+(?:[-+]\d+)?<?|->|::|\S)")
+# A token is a piece that no line break may split, such as `#nvvm.shape<`, `"op"(` or `%a#1`.
+_SPACED_TOKEN = re.compile(rf"((?:\s|//.*)*+)(@?{STRING}\(?|[%^#!@]{SUFFIX}(?:#\d+|<)?|[\w$.]+(?:[-+]\d+)?<?|->|::|\S)")
 _ARGUMENT = re.compile(rf"{STRING}|(%{SUFFIX})\s*:\s*")
 _LOCATION = re.compile(rf"{STRING}|(\s*\bloc\s*)\(")
 
@@ -91,11 +91,15 @@ def _with_line_breaks(old: str, new: str) -> str:
                 breaks[min(new_stop, len(tokens) - 1)].append(old_gaps[at])
     pieces = []
     for at, (gap, token) in enumerate(zip(gaps, tokens, strict=True)):
-        if at in breaks:
-            comments = [each.rpartition("\n")[0] for each in breaks[at] if "//" in each]
-            gap = "\n".join(comments) + breaks[at][-1][breaks[at][-1].rindex("\n") :] if comments else breaks[at][-1]
-        pieces += (gap, token)
+        pieces += (_merged(breaks[at]) if at in breaks else gap, token)
     return "".join(pieces)
+
+
+def _merged(gaps: list[str]) -> str:
+    """The comments of all but the first get lines of their own."""
+    first, *rest = gaps
+    line_start = first[first.rindex("\n") :]
+    return first + "".join(line.strip() + line_start for gap in rest for line in gap.split("\n") if line.strip())
 
 
 def trailing_location(code: str) -> str:

@@ -25,6 +25,9 @@ from mlir_gpu_grammar.syntax.statements import read_alias, read_operation
 from .values import NoEquivalentError, ValueStep, with_parts
 
 _SIGIL_NAME = re.compile(rf"{STRING}|([#!]{SUFFIX})(<?)")
+_BUILTIN_TOKEN = re.compile(
+    rf"{STRING}|((?::|->|,)\s*\(?)token(?=\s*(?:[,)]|->|$))(?![^{{]*\}})"
+)  # among an op's types
 
 
 class Versions:
@@ -116,7 +119,9 @@ class Versions:
         """Any text, with those of its dialect types and attributes written anew that would read otherwise."""
         key = text, source, target
         if key not in self._respelled:
-            self._respelled[key] = "".join(self._respelled_pieces(*key))
+            if "token" in text and catalog(source).since("2026-08") and not catalog(target).since("2026-08"):
+                text = _BUILTIN_TOKEN.sub(lambda found: f"{found[1]}!llvm.token" if found[1] else found[0], text)
+            self._respelled[key] = "".join(self._respelled_pieces(text, source, target))
         return self._respelled[key]
 
     def _respelled_pieces(self, text: str, source: str, target: str) -> Iterator[str]:

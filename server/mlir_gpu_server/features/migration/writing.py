@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.printing.files import implied_terminator, unused_label
 from mlir_gpu_grammar.printing.lines import INDENT, LinePrinter
 from mlir_gpu_grammar.syntax.cursor import REGION_MARK
+from mlir_gpu_grammar.syntax.lexical import STRING
 from mlir_gpu_grammar.syntax.op_format import custom_text
 from mlir_gpu_grammar.syntax.op_printer import OpPrinter
 from mlir_gpu_grammar.syntax.shape import Shape
@@ -24,6 +26,7 @@ from ..edits import Edit
 from . import splicing
 from .draft import Draft
 
+_SPACES = re.compile(rf"({STRING}|\n *)|  +")  # MLIR prints some ops with double spaces
 Spelling = Callable[[Any], Any]  # gives the type or attribute to print in the place of one
 
 
@@ -77,7 +80,7 @@ class Writing:
         custom = None if generic else custom_text(printer)
         self.possible = generic or custom is not None
         self.text = f"{joined(draft.result_names)} = " * bool(draft.result_names)
-        self.text += printer.generic() if custom is None else name + custom
+        self.text += printer.generic() if custom is None else name + _SPACES.sub(lambda found: found[1] or " ", custom)
         assert form.spec
         self._inner_dialect = self._op.region.default_dialect if generic else form.spec.default_dialect
 

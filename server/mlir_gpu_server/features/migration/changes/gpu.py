@@ -28,6 +28,15 @@ def _split_off_reduction(draft: Draft, before: OpForm) -> None:
         draft.name = "nvvm.barrier.reduction"
 
 
+def _guard_location(draft: Draft, _before: OpForm) -> None:
+    """MLIR 22 takes the location after a barrier's custom form for its kind of reduction."""
+    if draft.op.tail.location and not draft.generic:
+        if any(draft.operands.values()):
+            draft.generic = True
+        else:
+            draft.name = "nvvm.barrier0"
+
+
 def _flag_approximation(draft: Draft, before: OpForm) -> None:
     """MLIR 22 accepts only the approximation that flushes to zero."""
     draft.attributes.pop("rounding", None)
@@ -98,6 +107,12 @@ def _drop_padding(draft: Draft, _before: OpForm) -> None:
         del draft.operands["dgroup4"]
 
 
+def _widen_record_count(draft: Draft, _before: OpForm) -> None:
+    text, type_ = draft.operands["numRecords"][0]
+    if isinstance(type_, IntegerType) and type_.width < 64:
+        draft.operands["numRecords"] = [draft.add("records", f"llvm.zext {text} : {type_} to i64", I64)]
+
+
 def _policy_as_scope(draft: Draft, _before: OpForm) -> None:
     policy = draft.attributes.pop("cachePolicy", a.IntegerAttr(I32, 0))
     if isinstance(policy, a.DialectAttr) and (enum := wrapped_enum(f"#{policy.name}", "2026-08")):
@@ -154,10 +169,12 @@ CHANGES: Table = {
         "nvvm.tcgen05.ld nvvm.tcgen05.st": _retyped_register(_ONE_REGISTER, I32),
         "gpu.func": renamed_attribute("kernel", "gpu.kernel"),
         "nvgpu.rcp": _round_approximately,
+        "nvvm.barrier": _guard_location,
         "nvvm.barrier.reduction": renamed_op("nvvm.barrier"),
         "nvvm.inline_ptx": _refuse_percent_signs,
         "rocdl.flat.prefetch rocdl.global.prefetch": _policy_as_scope,
         _ATOMICS: _drop_old_value,
         _TENSOR_COPIES: _drop_padding,
     },
+    ("2026-11", "2026-08"): {"rocdl.make.buffer.rsrc": _widen_record_count},
 }
