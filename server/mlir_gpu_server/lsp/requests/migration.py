@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 from pygls.exceptions import JsonRpcInvalidParams
 
 from mlir_gpu_grammar.catalog import VERSIONS
@@ -28,7 +29,8 @@ def migrate(session: Session, request: Json) -> Json:
             edit: Json = {"documentChanges": [{"textDocument": document, "edits": file.edits(edits)}]}
         else:
             edit = {"changes": {file.uri: file.edits(edits)}}
-        session.server.protocol.send_request(lsp.WORKSPACE_APPLY_EDIT, {"label": f"Migrate to MLIR {to}", "edit": edit})
+        params = {"label": f"Migrate to MLIR {to}", "edit": edit}
+        session.server.workspace_apply_edit(get_converter().structure(params, lsp.ApplyWorkspaceEditParams))
     if problems:
         session.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, _summary(problems)))
     elif not edits:
