@@ -143,12 +143,17 @@ def _spaced(masked: str, depth: int) -> tuple[list[str], int]:
     pieces, before, at, is_label = [list[str]()], "", 0, masked.startswith("^")
     while found := _TOKEN.match(masked, at):
         token, at = found[2], found.end()
-        if (found["body"] and token[1:].partition(".")[0] not in DIALECTS) or (token[0] == '"' and "%" in token):
-            # An unknown dialect may read its own blanks. Names in there still have to be put back.
-            at = (bracket_end(masked, at) or len(masked)) if found["body"] else at
-            token = masked[found.start(2) : at]
+        spaced = [token]
+        if found["body"] and token[1:].partition(".")[0] not in DIALECTS:  # which may read its own blanks
+            at = bracket_end(masked, at) or len(masked)
+            spaced = _around_names(masked[found.start(2) : at])
+        elif found["body"] and (end := bracket_end(masked, at)):  # apart, since long types repeat
+            first, *more = _spaced(masked[at:end], 0)[0]
+            spaced, at = [token + first, *more], end
+        elif "%" in token:
+            spaced = _around_names(token)
         gap = _gap(before, token, masked[at : at + 1], at_top=not depth and not is_label) if before else ""
-        first, *more = _around_names(token)
+        first, *more = spaced
         pieces[-1] += (found[1][:1] and " " if gap is None else gap, first)
         pieces += ([each] for each in more)
         depth = max(0, depth + (token in ("(", "[", "{", "<")) - (token in (")", "]", "}", ">")))
@@ -157,8 +162,6 @@ def _spaced(masked: str, depth: int) -> tuple[list[str], int]:
 
 
 def _around_names(token: str) -> list[str]:
-    if "%" not in token:
-        return [token]
     cuts = [found.start() for found in re.finditer(rf"{STRING}|%", token) if found[0] == "%"]
     return [token[start + 1 : stop] for start, stop in zip([-1, *cuts], [*cuts, None], strict=True)]
 
