@@ -89,7 +89,7 @@ def _with_line_breaks(old: str, new: str) -> str:
                 breaks[new_start + at - start].append(old_gaps[at])
             elif "//" in old_gaps[at]:
                 breaks[min(new_stop, len(tokens) - 1)].append(old_gaps[at])
-    pieces = []
+    pieces: list[str] = []
     for at, (gap, token) in enumerate(zip(gaps, tokens, strict=True)):
         pieces += (_merged(breaks[at]) if at in breaks else gap, token)
     return "".join(pieces)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from mlir_gpu_grammar.catalog import catalog
@@ -116,14 +117,14 @@ def _give_value_its_type(draft: Draft, before: OpForm) -> None:
         case a.IntegerAttr(value=number):
             draft.attributes["value"] = a.integer_attr(element, number)
         case a.DenseElementsAttr(shaped, numbers) if isinstance(shaped.element, IntegerType | IndexType):
-            retyped = type(shaped)(**shaped.fields_by_name() | {"element": element})
+            retyped = replace(shaped, element=element)
             draft.attributes["value"] = a.dense_attr(retyped, [a.wrapped(element, number) for number in numbers])
 
 
 def _splat_exponent(draft: Draft, before: OpForm) -> None:
     (text, element), value = draft.operands["power"][0], before.type("val")
     if isinstance(value, VectorType) and not isinstance(element, VectorType):
-        type_ = VectorType(**value.fields_by_name() | {"element": element})
+        type_ = replace(value, element=element)
         poison = draft.add("poison", f"llvm.mlir.poison : {type_}", type_).text
         zero = draft.add_constant(a.IntegerAttr(I32, 0)).text
         first = draft.add("first", f"llvm.insertelement {text}, {poison}[{zero} : i32] : {type_}", type_).text

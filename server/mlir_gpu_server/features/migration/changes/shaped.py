@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, StridedLayoutAttr
 from mlir_gpu_grammar.ir.types import DYNAMIC, I64, MemRefType, VectorType, element_of
@@ -31,11 +32,10 @@ def _show_static_layout(draft: Draft, before: OpForm) -> None:
         )
 
     if isinstance(result := before.type("result"), MemRefType):
-        fields = result.fields_by_name() | {"shape": known(result.shape, "static_sizes")}
         if isinstance(layout := result.layout, StridedLayoutAttr):
             (offset,) = known([layout.offset], "static_offsets")
-            fields["layout"] = StridedLayoutAttr(known(layout.strides, "static_strides"), offset)
-        draft.cast_result(MemRefType(**fields), "memref.cast")
+            layout = StridedLayoutAttr(known(layout.strides, "static_strides"), offset)
+        draft.cast_result(replace(result, shape=known(result.shape, "static_sizes"), layout=layout), "memref.cast")
 
 
 CHANGES: Table = {
