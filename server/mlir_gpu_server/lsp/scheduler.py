@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from mlir_gpu_grammar.pacing import Interrupted, at_checkpoints
@@ -89,19 +90,19 @@ class Scheduler:
             while True:
                 key, job = self._running = self._next()
                 try:
-                    outcome = (job.future.set_result, None if job.future.cancelled() else job.work())
+                    finish = partial(job.future.set_result, None if job.future.cancelled() else job.work())
                 except Interrupted:
                     continue
                 except Exception as error:
-                    outcome = (job.future.set_exception, error)
+                    finish = partial(job.future.set_exception, error)
                 finally:
                     self._running = None
                 if self._jobs.get(key) is job:
                     del self._jobs[key]
                 self._turn.release()  # sending a large answer needs no document
                 with suppress(InvalidStateError):  # it was cancelled
-                    outcome[0](outcome[1])
-                del job, outcome  # or they would stay in memory for as long as nothing else is asked
+                    finish()
+                del job, finish  # or they would stay in memory for as long as nothing else is asked
                 self._turn.acquire()
 
     def _next(self) -> tuple[Hashable, _Job]:
