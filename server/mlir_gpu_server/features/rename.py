@@ -107,7 +107,7 @@ def _check_symbol(document: Document, op: Operation, new: str) -> None:
 
     for node, name in names.symbol_spelled(document, op.region.section, op.shape.symbol or ""):
         table = table_afterwards(node) if len(name.path) == 1 and names.meaning(node, name) is op else None
-        if rival := table and symbols.defined_in(table, symbol):
+        if table and (rival := symbols.defined_in(table, symbol)):
             raise _taken(document, new, rival)
     for node, name in names.symbol_spelled(document, op.region.section, symbol):
         if len(name.path) == 1 and table_afterwards(node) is op.region:
