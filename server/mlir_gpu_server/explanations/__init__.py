@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.hooks import load_dialect
 
+DATA = Path(__file__).with_name("data")
+
 
 class Explanation(NamedTuple):
     text: str  # Markdown, whose first sentence can stand alone
@@ -56,6 +58,11 @@ def of_value(name: str) -> Explanation | None:
     return _written("values", name)
 
 
+def of_code(code: str) -> Explanation | None:
+    entry = _tables("codes")["codes"].get(code)
+    return Explanation(**entry) if entry else None
+
+
 def of_address_space(dialect: str, number: int) -> tuple[str, str] | None:
     """Its short name and its meaning, for the chips of `nvvm` or `rocdl`."""
     entry = _tables(dialect)["address_spaces"].get(str(number))
@@ -70,7 +77,7 @@ def _written(table: str, name: str) -> Explanation | None:
 @cache
 def _tables(dialect: str) -> Mapping[str, dict[str, Any]]:
     merged: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-    for path in sorted(Path(__file__).with_name("data").iterdir()):
+    for path in sorted(DATA.iterdir()):
         if path.name.partition(".")[0] == dialect:
             for table, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
                 merged[table].update(entries)
