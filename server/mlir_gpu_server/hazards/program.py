@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import filter as matching
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from mlir_gpu_grammar.document.tree import Operation, Value, by_order
@@ -59,6 +60,10 @@ class Member:
 class Module:
     unit: Unit
     members: list[Member] = field(default_factory=list)
+
+    @cached_property
+    def symbols(self) -> dict[str, Member]:
+        return {each.op.shape.symbol: each for each in reversed(self.members) if each.op.shape.symbol is not None}
 
     def ops(self, *patterns: str) -> Iterator[tuple[Operation, Member]]:
         for member in self.members:
