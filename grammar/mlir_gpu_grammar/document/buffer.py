@@ -26,7 +26,7 @@ class Range(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Only at the line ends that LSP knows, where `str.splitlines` would also break at form feeds."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
 class Buffer:
@@ -83,4 +83,4 @@ class Buffer:
 
 
 def _marked(keys: list[int], lines: list[str]) -> set[int]:
-    return {key for key, line in zip(keys, lines, strict=True) if "//" in line and _MARK.search(line)}
+    return {key for key, line in zip(keys, lines, strict=True) if "/" in line and _MARK.search(line)}

@@ -6,14 +6,14 @@ This is how foreign ops are stepped over, and how the parser finds its feet afte
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ..catalog import in_any_version
 from ..syntax.lexical import STRING, SUFFIX, WORD
 
 
-class Kind(Enum):
+class Kind(IntEnum):  # which hashes faster than Enum
     OP = auto()  # up to its first region
     CLOSE = auto()  # from a region's `}` to the op's next region, or its end
     LABEL = auto()

@@ -18,8 +18,8 @@ def read(op: Operation, readings: Readings) -> None:
     text = op.text + f"{REGION_MARK}}}" * op.unclosed if op.written_regions else op.head.text
     op.reading = readings.operation(text, op.region.default_dialect)
     readings.count(op.reading, +1)
-    shape = op.reading.shapes[0]
     for region in op.written_regions:
+        shape = readings.shape(op.reading, 0)
         own = shape.spec.default_dialect if shape.spec else FOREIGN_DEFAULT
         region.default_dialect = op.region.default_dialect if shape.generic else own
 

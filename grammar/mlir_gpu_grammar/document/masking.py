@@ -8,13 +8,15 @@ from ..syntax.lexical import STRING, SUFFIX
 
 _CODE = re.compile(rf'(?:[^"/]++|{STRING}|"|/(?!/))*+')
 _UP_TO_NAME = re.compile(rf'((?:[^%"]++|{STRING}|")*+)(%{SUFFIX}?)')
+_NAME = re.compile(rf"%{SUFFIX}?")
+_NAME_OR_STRING = re.compile(rf"(%{SUFFIX}?|{STRING})")
 _FLAT = rf'[^()"%]++|{STRING}'
 _LOCATION = re.compile(rf"loc\((?:{_FLAT}|\((?:{_FLAT})*+\))*+\)")
 
 
 def code_of(line: str) -> str:
     """The line up to its comment."""
-    return _CODE.match(line)[0] if "//" in line else line  # type: ignore[index]
+    return _CODE.match(line)[0] if "/" in line else line  # type: ignore[index]
 
 
 def mask(line: str) -> tuple[str, tuple[str, ...], str]:
@@ -23,8 +25,27 @@ def mask(line: str) -> tuple[str, tuple[str, ...], str]:
     at = code.rfind(" loc(") if code.endswith(")") else -1
     if at > 0 and _LOCATION.fullmatch(code, at + 1) and (before := code[:at].rstrip())[-1:] not in "=,":
         code, location = before, code[at + 1 :]
-    pieces, names = zip(*_UP_TO_NAME.findall(code + "%"), strict=True)
-    return "%".join(pieces), names[:-1], location
+    parts = _NAME_OR_STRING.split(code[: (end := _names_end(code))])
+    if '"' in code:
+        parts = _strings_joined(parts)
+    parts[-1] += code[end:]
+    return "%".join(parts[::2]), tuple(parts[1::2]), location
+
+
+def _names_end(code: str) -> int:
+    """What follows the last name or string needs no search, and is often a type of many thousand characters."""
+    last = _NAME.match(code, max(0, code.rfind("%")))
+    return max(last.end() if last else 0, code.rfind('"') + 1)
+
+
+def _strings_joined(parts: list[str]) -> list[str]:
+    joined = [parts[0]]
+    for found, after in zip(parts[1::2], parts[2::2], strict=True):
+        if found[0] == "%":
+            joined += (found, after)
+        else:
+            joined[-1] += found + after
+    return joined
 
 
 def unmasked_column(line: str, column: int) -> int:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from ..catalog import DIALECTS, PREFERRED_VERSION, VERSIONS, catalog, dialect_of
 from ..ir.attributes import ForeignAttr, LocationAttr
@@ -14,14 +15,20 @@ from ..syntax.statements import read_alias, read_label, read_location, read_oper
 from ..text_cache import TextCache
 
 
-class Reading(NamedTuple):
-    """A statement's shape in each version. Where it means the same in all, those are one object, parsed once."""
+class Reading:
+    """A statement's shape in each version that has been tried. Where it means the same, those are one object."""
 
-    shapes: tuple[Any, ...]
-    misfits: tuple[int, ...]  # the versions that reject it, or would ignore a part of it
+    __slots__ = ("count", "read", "shapes")
+
+    def __init__(self, read: Callable[[Environment], Parsed]) -> None:
+        self.read = read
+        self.shapes: dict[int, Any] = {}  # by the version's rank
+        self.count = 0  # of the section's statements that have it
 
 
 class Readings:
+    """A version is tried only for as long as it may still be the best, so most files are read in just one."""
+
     def __init__(self, pinned: str | None) -> None:
         ranked = list(dict.fromkeys([PREFERRED_VERSION, *reversed(VERSIONS)]))
         self.versions = [pinned] if pinned else ranked
@@ -29,7 +36,8 @@ class Readings:
         self._environments = [Environment(catalog(version), bool(pinned)) for version in self.versions]
         self._alias_texts: list[str] = []
         self._by_version = dict(zip(self.versions, self._environments, strict=True))  # the rest come when needed
-        self._misfits = [0] * len(self.versions)
+        self._misfits = [0] * len(self.versions)  # statements that it rejects, or would ignore a part of
+        self._untried: list[dict[Reading, None]] = [{} for _ in self.versions]
         self._operations: TextCache[tuple[str, str], Reading] = TextCache()
         self._locations: TextCache[str, list[Problem]] = TextCache()
 
@@ -38,21 +46,45 @@ class Readings:
         return self._environments[self.chosen]
 
     def best(self) -> int:
-        return self._misfits.index(min(self._misfits))
+        while self._untried[leader := self._leader()]:
+            self.shape(next(reversed(self._untried[leader])), leader)
+        return leader
 
     def equally_good(self) -> list[str]:
         """The versions that fit as well as the chosen one, which is among them."""
         least = self._misfits[self.chosen]
+        for rank, untried in enumerate(self._untried):
+            while untried and self._misfits[rank] <= least:
+                self.shape(next(reversed(untried)), rank)
         return [version for version, misfits in zip(self.versions, self._misfits, strict=True) if misfits == least]
 
     def count(self, reading: Reading, change: int) -> None:
-        for version in reading.misfits:
-            self._misfits[version] += change
+        reading.count += change
+        if len(reading.shapes) == len(self.versions):
+            for rank, shape in reading.shapes.items():
+                self._misfits[rank] += change * _misfits(shape)
+        elif reading.count <= 1:
+            for rank, untried in enumerate(self._untried):
+                if reading.count and rank not in reading.shapes:
+                    untried[reading] = None
+                else:
+                    untried.pop(reading, None)
+
+    def shape(self, reading: Reading, rank: int) -> Any:
+        """What one version rejects is tried in all, since that is what tells them apart."""
+        if rank not in reading.shapes:
+            shape = reading.shapes[rank] = reading.read(self._environments[rank])
+            self._untried[rank].pop(reading, None)
+            if _misfits(shape):
+                self._misfits[rank] += reading.count
+                for other in range(len(self.versions)):
+                    self.shape(reading, other)
+        return reading.shapes[rank]
 
     def operation(self, text: str, default_dialect: str) -> Reading:
         key = default_dialect, text
         return self._operations.get(key) or self._operations.store(
-            key, self._read(lambda environment: read_operation(text, default_dialect, environment)), len(text)
+            key, Reading(partial(read_operation, text, default_dialect)), len(text)
         )
 
     def label(self, text: str) -> LabelShape:
@@ -61,7 +93,9 @@ class Readings:
     def define_alias(self, text: str) -> Reading:
         """Call this for all of the section's aliases, in order, before anything else is read."""
         self._alias_texts.append(text)
-        reading = self._read(lambda environment: _define_alias(text, environment))
+        reading = Reading(partial(_define_alias, text))
+        for rank in range(len(self.versions)):
+            self.shape(reading, rank)
         self.count(reading, +1)
         return reading
 
@@ -104,9 +138,8 @@ class Readings:
                 problems.append(Problem(span, Code.SYNTAX, f"expected location, but found '{value}'"))
         return problems
 
-    def _read(self, read: Callable[[Environment], Parsed]) -> Reading:
-        shapes = tuple(map(read, self._environments))
-        return Reading(shapes, tuple(at for at, shape in enumerate(shapes) if _misfits(shape)))
+    def _leader(self) -> int:
+        return self._misfits.index(min(self._misfits))
 
 
 def _define_alias(text: str, environment: Environment) -> AliasShape:

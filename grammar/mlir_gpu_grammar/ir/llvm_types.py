@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .interned import joined, quoted, to_bytes
 from .types import FloatType, IntegerType, TokenType, Type, VectorType
 
@@ -121,6 +123,7 @@ def is_llvm_outer(type_: Type) -> bool:
     return isinstance(type_, LLVMType | TokenType) or _is_signless(type_) or is_llvm_float(type_)
 
 
+@lru_cache(256)  # the same struct of 500 fields is asked about on every line
 def is_llvm_compatible(type_: Type) -> bool:
     parts = {p for p in type_.parameters if isinstance(p, Type)} if isinstance(type_, TargetType) else parts_of(type_)
     return type_.foreign or (is_llvm_outer(type_) and all(map(is_llvm_compatible, set(parts))))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container
 from functools import cache
-from pathlib import Path
 from typing import Any, cast
 
 from lark import Lark, Token, UnexpectedToken
@@ -16,6 +15,7 @@ from ..problems import InvalidError
 from .builtin_builder import Builder, Lexeme
 from .builtin_errors import explain
 from .environment import Environment
+from .grammars import load_grammar
 from .lexical import FLOAT, INTEGER, SCALAR, SPACE, STRING, SUFFIX, SYMBOL, TYPE_FIRST, WORD, bracket_end
 
 # Gives what the alias or dialect value between two offsets of a text stands for.
@@ -36,15 +36,7 @@ _LATER_SCALARS = {"token": "2026-08", "f8E5M3FNU": "2026-08"}  # with the versio
 @cache
 def _grammar() -> tuple[Lark, dict[str, str]]:
     """The parser, and its terminals by their text."""
-    source = Path(__file__).with_name("builtin.lark").read_text(encoding="utf-8")
-    parser = Lark(
-        source,
-        parser="lalr",
-        lexer="basic",
-        start=["type", "attribute"],
-        transformer=Builder(),
-        maybe_placeholders=False,
-    )
+    parser = load_grammar("builtin", start=["type", "attribute"], transformer=Builder(), maybe_placeholders=False)
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals} | {"false": "BOOLEAN"}
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from lark import Lark, Token, Transformer, v_args
+
+from .grammars import load_grammar
 
 
 class Node(NamedTuple):
@@ -57,8 +58,7 @@ class _Builder(Transformer[Token, Node]):
 
 @cache
 def _parser() -> Lark:
-    source = Path(__file__).with_name("format.lark").read_text(encoding="utf-8")
-    return Lark(source, parser="lalr", lexer="basic", transformer=_Builder())
+    return load_grammar("format", transformer=_Builder())
 
 
 @cache

@@ -55,7 +55,8 @@ class StatementParser(Cursor):
     @cached_property
     def slots(self) -> dict[int, int]:
         """The number of each `%`, by its offset."""
-        offsets = (found.start() for found in _SLOT.finditer(self.text) if found[1])
+        end = max(self.text.rfind("%"), self.text.rfind('"')) + 1
+        offsets = (found.start() for found in _SLOT.finditer(self.text, 0, end) if found[1])
         return {offset: slot for slot, offset in enumerate(offsets)}
 
     def operand(self) -> Use:

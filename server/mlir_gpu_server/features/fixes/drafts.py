@@ -57,8 +57,8 @@ class Draft:
     def _parsed(self) -> Parsed:
         region, readings = self.node.region, self.node.region.section.readings
         if isinstance(self.node, Operation):
-            shapes: tuple[Parsed, ...] = readings.operation(self.text, region.default_dialect).shapes
-            return shapes[readings.versions.index(self.version)]
+            reading = readings.operation(self.text, region.default_dialect)
+            return readings.shape(reading, readings.versions.index(self.version))  # type: ignore[no-any-return]
         if isinstance(self.node, Block):
             return readings.label(self.text)
         return read_alias(self.text, readings.environment) if self.node.head.kind is Kind.ALIAS else Parsed(self.text)
