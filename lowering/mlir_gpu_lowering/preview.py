@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mlir_gpu_grammar.document.buffer import Position
 from mlir_gpu_grammar.document.document import Diagnostic, Document
+from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
@@ -21,7 +22,7 @@ from .host_code import host_members, outlined_units
 from .importer import import_op
 from .index_width import index_width_warnings
 from .ir import LoweringError
-from .listing import Guard, Member
+from .listing import Guard, Listing, Member
 from .llvmir.module import write_llvm
 from .mlir_text import write_mlir
 from .outlining import outline
@@ -29,6 +30,7 @@ from .units import Unit, units_of
 
 if TYPE_CHECKING:
     from .backend.job import Job
+    from .backend.process import Worker
 
 
 class Module(NamedTuple):
@@ -49,10 +51,10 @@ class Draft(NamedTuple):
     jobs: list[tuple[str, Job]]
     problems: list[Diagnostic]
 
-    def finish(self) -> Preview:
+    def finish(self, worker: Worker | None = None) -> Preview:
         modules, problems = list(self.written), set(self.problems)
         for name, job in self.jobs:
-            lines, source_lines, found = job.run()
+            lines, source_lines, found = job.run(worker)
             modules.append(Module(name, "\n".join([*lines, ""]), source_lines))
             problems.update(found)
         return Preview(modules, sorted(problems))
@@ -63,32 +65,41 @@ def lower(document: Document, emit: str, position: Position | None = None, optio
     return draft(document, emit, position, options).finish()
 
 
+class SectionLowering:
+    """The modules of a section, and what is found while they are lowered."""
+
+    def __init__(self, document: Document, section: Section, for_assembly: bool) -> None:
+        self._document = document
+        errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
+        self._broken = {op for finding in errors for op in _enclosing(finding.node)}
+        units = [each for unit in units_of(section) for each in (unit, *outlined_units(unit))]
+        self._host = {member: note for unit in units for member, note in host_members(unit).items()}
+        units = [unit for unit in units if not _only_serves_host(unit, self._host)] or units
+        self.units = _device_units(units) if for_assembly else units
+        self.findings = [*errors, *self._host.values()]
+
+    def write(
+        self, unit: Unit, emit: str, options: Options, left_out: Container[Operation] = ()
+    ) -> tuple[list[Member], Listing]:
+        guard = _guard(self.findings.append)
+        sources = [source for source in unit.members if unit.on_device or source not in self._host]
+        state, members = _state(self._document, unit, emit, options), list[Member]()
+        for source in sources:
+            converted = [Member(source, None)]
+            if source not in self._broken and source not in left_out:
+                with guard(source):
+                    converted = _converted(unit, source, state, self.findings)
+            members += converted
+        return members, (write_mlir if emit == "mlir" else write_llvm)(unit, members, guard)
+
+
 def draft(document: Document, emit: str, position: Position | None, options: Options) -> Draft:
     result = Draft([], [], [])
-    findings: list[Finding] = []
     for section in [document.section_at(position)] if position else document.sections:
-        errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
-        broken = {op for finding in errors for op in _enclosing(finding.node)}
-        units = [each for unit in units_of(section) for each in (unit, *outlined_units(unit))]
-        host = {member: note for unit in units for member, note in host_members(unit).items()}
-        units = [unit for unit in units if not _only_serves_host(unit, host)] or units
-        if emit in ASSEMBLIES:
-            units = _device_units(units)
-        if position:
-            units = [_unit_at(document, position, units)]
-        findings += [*errors, *host.values()]
-        for unit in units:
-            guard, name = _guard(findings.append), _name(document, unit)
-            write = write_mlir if emit == "mlir" else write_llvm
-            sources = [source for source in unit.members if unit.on_device or source not in host]
-            state, members = _state(document, unit, emit, options), list[Member]()
-            for source in sources:
-                converted = [Member(source, None)]
-                if source not in broken:
-                    with guard(source):
-                        converted = _converted(unit, source, state, findings)
-                members += converted
-            listing = write(unit, members, guard)
+        lowering = SectionLowering(document, section, emit in ASSEMBLIES)
+        for unit in [_unit_at(document, position, lowering.units)] if position else lowering.units:
+            name = _name(document, unit)
+            members, listing = lowering.write(unit, emit, options)
             if emit in ASSEMBLIES or (emit == "llvm" and options.level is not None):
                 from .backend.job import Job  # a plain preview does not pay for loading the back end
 
@@ -97,7 +108,7 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
                 lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
                 text = "\n".join([*listing.lines, ""])
                 result.written.append(Module(name, text, [lines[origin] for origin in listing.origins]))
-    result.problems.extend(map(document.diagnostic, findings))
+        result.problems.extend(map(document.diagnostic, lowering.findings))
     return result
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Operation, Region
 from mlir_gpu_grammar.ir.attributes import Attribute
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.shape import Shape
 
 _MODULES = ("builtin.module", "gpu.module")
@@ -34,7 +35,11 @@ class Unit:
     @cached_property
     def shapes(self) -> dict[Operation, set[Shape]]:
         """Those of each member and of the ops inside it. They are far fewer than the ops."""
-        return {member: {op.shape for op in operations_in(member)} for member in self.members}
+        shapes = {}
+        for member in self.members:
+            checkpoint()
+            shapes[member] = {op.shape for op in operations_in(member)}
+        return shapes
 
     @property
     def attributes(self) -> Mapping[str, Attribute]:

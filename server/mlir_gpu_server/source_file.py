@@ -29,6 +29,7 @@ class SourceFile:
         self._read_settings(buffer)
         self.document = Document(buffer, self.settings.pinned_version)
         self.hazards = Lingering(buffer)
+        self.back_end_warnings = self.kernel_usage = Lingering(buffer)  # as of the last open or save
 
     def settle(self) -> None:
         """After the document's text has changed."""
@@ -49,7 +50,7 @@ class SourceFile:
 
     def diagnostics(self) -> list[Diagnostic]:
         """Every error, with the warnings of the slower checks as far as those have run."""
-        found = sorted([*self._complaints, *self.document.diagnostics(), *self.hazards])
+        found = sorted([*self._complaints, *self.document.diagnostics(), *self.hazards, *self.back_end_warnings])
         return self._enabled(expectations.as_shown(self.document, found))
 
     def surprises(self) -> list[Diagnostic]:

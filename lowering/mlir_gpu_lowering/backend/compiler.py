@@ -19,7 +19,7 @@ from .line_map import Mapped
 from .module_text import Function, ModuleText
 from .newer_attributes import respelled
 from .newer_intrinsics import is_newer
-from .process import WORKER, OutOfTimeError, RejectedError, UnavailableError
+from .process import WORKER, OutOfTimeError, RejectedError, UnavailableError, Worker
 from .targets import Choice
 
 TIME_LIMIT = 60.0  # seconds, for one module
@@ -31,30 +31,35 @@ class Remark(NamedTuple):
     line: int | None  # None for the module as a whole
     text: str
     chip: str = ""
+    is_limit: bool = False  # of our back end, so it says nothing about the code
 
 
 class Compiled(NamedTuple):
     lines: Mapped
     failures: list[Remark]
     notes: list[Remark]
+    replaced: Collection[int] = ()  # the lines whose calls gave way to an equivalent
 
 
-def compile_module(lines: Sequence[str], choice: Choice, assembly: bool, level: int) -> Compiled:
+def compile_module(
+    lines: Sequence[str], choice: Choice, assembly: bool, level: int, worker: Worker = WORKER
+) -> Compiled:
     """A function that fails is left out, and the others still show."""
-    compilation = _Compilation(lines, choice, assembly, level)
+    compilation = _Compilation(lines, choice, assembly, level, worker)
     try:
-        return Compiled(compilation.run(), compilation.failures, compilation.notes)
+        return Compiled(compilation.run(), compilation.failures, compilation.notes, compilation.replaced)
     except OutOfTimeError:
         reason = f"LLVM was stopped after {TIME_LIMIT:g} seconds"
     except UnavailableError as error:
         reason = f"the process that runs LLVM cannot start: {error}"
     except Exception as error:
         reason = contained(error, (0, 0)).message
-    return Compiled([], [*compilation.failures, Remark(None, reason, compilation.target.chip)], [])
+    return Compiled([], [*compilation.failures, Remark(None, reason, compilation.target.chip, is_limit=True)], [])
 
 
 class _Compilation:
-    def __init__(self, lines: Sequence[str], choice: Choice, assembly: bool, level: int) -> None:
+    def __init__(self, lines: Sequence[str], choice: Choice, assembly: bool, level: int, worker: Worker) -> None:
+        self._worker = worker
         self._module = ModuleText(list(map(respelled, lines)))
         self._choice, self._assembly, self._level = choice, assembly, level
         self._deadline = time.monotonic() + TIME_LIMIT
@@ -65,19 +70,22 @@ class _Compilation:
         self.target = next((each for each in first.versions() if each.ptx >= asked), first.versions()[-1])
         self.failures: list[Remark] = []
         self.notes: list[Remark] = []
+        self.replaced: set[int] = set()
 
     def run(self) -> Mapped:
         self._adapt_calls()
         while isinstance(result := self._attempt(self._module.showing(self._shown), self.target), Complaint):
             line = self._culprit(result)
             if line is None:
-                self._fail(None, result.reason, self.target.chip)
+                self._fail(None, result.reason, self.target.chip, result.is_limit)
                 return []
             if better := self._target_for(line):
                 self.target = better
             else:
                 searched = self._assembly and not self._choice.named
-                self._fail(line, result.reason + ", and no later chip helps" * searched, self.target.chip)
+                self._fail(
+                    line, result.reason + ", and no later chip helps" * searched, self.target.chip, result.is_limit
+                )
         self._note_libraries(result)
         if self._shown and not self._choice.named:
             text = f"optimised for {self._choice.vendor.name} chips in general"
@@ -86,8 +94,8 @@ class _Compilation:
             self.notes.insert(0, Remark(None, f"no target is set, so this is {text}"))
         return result
 
-    def _fail(self, line: int | None, reason: str, chip: str) -> None:
-        self.failures.append(Remark(line, reason, chip))
+    def _fail(self, line: int | None, reason: str, chip: str, is_limit: bool) -> None:
+        self.failures.append(Remark(line, reason, chip, is_limit))
         self._shown = [function for function in self._shown if line not in function.lines]
 
     # Calls that LLVM cannot take as they are
@@ -111,13 +119,14 @@ class _Compilation:
                     module.lines[number] = module.lines[number].replace(f"{call.callee}(", f"{newer[call.callee]}(", 1)
                 elif replacement := replacement_of(call, f"equivalent{number}"):
                     module.lines[number] = "\n".join(replacement)
+                    self.replaced.add(number)
                 else:
                     reason = (
                         f"its assembly cannot be shown: LLVM 22 does not have this form of {call.callee[1:]}, "
                         "and mlir-gpu has no equivalent for it"
                     )
                 if reason:
-                    self._fail(number, reason, self.target.chip * self._choice.named)
+                    self._fail(number, reason, self.target.chip * self._choice.named, is_limit=not other)
                     break
         self._redeclare(newer)
 
@@ -144,13 +153,13 @@ class _Compilation:
     # One run of LLVM
 
     def _parse(self, text: str) -> str:
-        return WORKER.ask(self._deadline, text=text, emit="parsed")
+        return self._worker.ask(self._deadline, text=text, emit="parsed")
 
     def _attempt(self, lines: list[str], target: Target) -> Mapped | Complaint:
         vendor = self._choice.vendor
         features = ",".join(self._features + [f"+ptx{target.ptx}"] * bool(target.ptx))
         try:
-            text = WORKER.ask(
+            text = self._worker.ask(
                 self._deadline,
                 text=line_map.with_locations(lines),
                 emit="assembly" if self._assembly else "optimised",

@@ -15,6 +15,8 @@ _NOISE = re.compile(
     rf"LLVM ERROR: |(?:{FILE}|<string>|<unknown>|<inline asm>)(?::\d+)+: |error: |in function .*?\): | at line \d+"
 )
 _LONGEST = 300
+# LLVM 22 cannot read the text, misses what a gap left out, or ends for a reason that it does not give.
+_LIMIT = re.compile(r"use of undefined|expected |unterminated|crashed without|out of memory|bad_alloc|Traceback")
 
 
 class Complaint(NamedTuple):
@@ -22,6 +24,11 @@ class Complaint(NamedTuple):
     line: int | None = None  # of the module's text
     intrinsic: str = ""  # the start of the callee's name
     instruction: str = ""  # the start of one that the verifier printed
+
+    @property
+    def is_limit(self) -> bool:
+        """Of our back end, rather than a fault of the user's code."""
+        return bool(_LIMIT.search(self.reason))
 
 
 def read_complaint(said: str, lines: Sequence[str]) -> Complaint:

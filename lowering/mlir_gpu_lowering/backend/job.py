@@ -19,11 +19,11 @@ from . import targets
 from .chips import NVIDIA, VENDORS, Vendor
 from .compiler import Compiled, Remark, compile_module
 from .module_text import functions_in
-from .options import Options
+from .options import DEFAULT_LEVEL, Options
+from .process import WORKER, Worker
 from .retargeting import retargeted
 from .targets import Choice
 
-_DEFAULT_LEVEL = 2  # that of `#nvvm.target` and `#rocdl.target`
 _GAP = "; NOT SHOWN"
 
 
@@ -38,7 +38,7 @@ class Job:
         self, document: Document, unit: Unit, members: list[Member], listing: Listing, emit: str, options: Options
     ) -> None:
         self._assembly = emit != "llvm"
-        self._level = _DEFAULT_LEVEL if options.level is None else options.level
+        self._level = DEFAULT_LEVEL if options.level is None else options.level
         self._comment = NVIDIA.comment if emit == NVIDIA.emit else ";"
         self._lines = listing.lines
         places = {origin: _place(document, origin) for origin in set(listing.origins) if origin}
@@ -62,12 +62,12 @@ class Job:
         self._choice = choice
         self._lines = retargeted(unit, listing, choice) if choice.vendor.kernel_convention else listing.lines
 
-    def run(self) -> tuple[list[str], list[int | None], list[Diagnostic]]:
+    def run(self, worker: Worker | None = None) -> tuple[list[str], list[int | None], list[Diagnostic]]:
         """The lines, the source line of each, and the problems. It does not touch the document."""
         if isinstance(self._choice, LoweringError):
             compiled = Compiled([], [Remark(None, str(self._choice))], [])
         else:
-            compiled = compile_module(self._lines, self._choice, self._assembly, self._level)
+            compiled = compile_module(self._lines, self._choice, self._assembly, self._level, worker or WORKER)
         lines = [*self._comments(compiled), *compiled.lines]
         places = [None if origin is None else self._places[origin] for _, origin in lines]
         problems = [self._problem(remark, Severity.ERROR) for remark in compiled.failures]

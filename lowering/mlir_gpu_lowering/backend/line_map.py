@@ -48,7 +48,7 @@ def with_locations(lines: Sequence[str]) -> str:
 def from_assembly(text: str, symbols: dict[str, int]) -> Mapped:
     """`symbols` has the line of each function."""
     mapped: Mapped = []
-    current = None
+    current, inline = None, False
     for line in _DEBUG_SECTION.sub("", text).split("\n"):
         if found := _LOC.match(line):
             current = int(found[1]) - 1 if int(found[1]) else None
@@ -57,7 +57,10 @@ def from_assembly(text: str, symbols: dict[str, int]) -> Mapped:
             mapped.append((line, symbols.get(f"@{found[1]}")))
         elif not _DEBUG_LINE.match(line):
             current = None if line.startswith(".Lfunc_end") or "-- End function" in line else current
-            mapped.append((line, current if _ASSEMBLY_INSTRUCTION.match(line) else None))
+            inline &= not line.endswith("// end inline asm")
+            is_code = _ASSEMBLY_INSTRUCTION.match(line) or (inline and line.strip())
+            mapped.append((line, current if is_code else None))
+            inline |= line.endswith("// begin inline asm")
     while mapped and not mapped[-1][0].strip():
         mapped.pop()
     return mapped

@@ -7,6 +7,7 @@ from typing import NamedTuple
 ASSEMBLIES = ("ptx", "amdgcn")
 EMITS = ("llvm", "mlir", *ASSEMBLIES)
 LEVELS = (0, 1, 2, 3)
+DEFAULT_LEVEL = 2  # for assembly: that of `#nvvm.target` and `#rocdl.target`
 
 
 class Options(NamedTuple):

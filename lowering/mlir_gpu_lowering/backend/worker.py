@@ -1,7 +1,8 @@
 """The only code that imports llvmlite. It runs as a script in its own process, since LLVM aborts on bad input.
 
 Each line of standard input is a request, `{"text", "emit", "triple", "chip", "features", "level"}`, and is answered by
-a line with `{"text"}` or `{"error"}`.
+a line with `{"text"}` or `{"error"}`. `{"emit": "assembled", "text", "command"}` runs ptxas and gives what it says:
+as a child of this process, it cannot outlive the server. The one argument names a folder to make for its files.
 """
 
 from __future__ import annotations
@@ -10,11 +11,18 @@ import json
 import os
 import queue
 import re
+import shutil
+import signal
+import subprocess
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from llvmlite import binding as llvm
+
+_making_files = threading.Lock()
 
 
 def _parse(text: str) -> Any:
@@ -38,11 +46,29 @@ def _answer(text: str, emit: str, triple: str = "", chip: str = "", features: st
     return str(module if emit == "optimised" else machine.emit_assembly(module))
 
 
+def _assemble(text: str, command: list[str], emit: str) -> str:
+    folder = Path(sys.argv[1])
+    try:
+        with _making_files:
+            folder.mkdir(0o700)
+            (folder / "module.ptx").write_text(text, "utf-8")
+        command = [*command, "--output-file=module.cubin", "module.ptx"]
+        run = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        return (run.stdout + run.stderr).decode(errors="replace")
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _read(requests: queue.SimpleQueue[bytes]) -> None:
     """The pipe closes however the parent ends. LLVM runs without the GIL, so this notices even while it hangs."""
     for line in sys.stdin.buffer:
-        requests.put(line)
-    os._exit(0)
+        if line.endswith(b"\n"):
+            requests.put(line)
+    with _making_files:
+        shutil.rmtree(sys.argv[1], ignore_errors=True)
+        if sys.platform != "win32":
+            os.killpg(os.getpid(), signal.SIGKILL)
+        os._exit(0)
 
 
 def main() -> None:
@@ -58,10 +84,12 @@ def main() -> None:
     llvm.initialize_all_asmprinters()
     answer = {"text": "ready"}
     while True:
-        print(json.dumps(answer), file=answers, flush=True)
+        with suppress(OSError):  # the parent is gone, and `_read` is about to clean up
+            print(json.dumps(answer), file=answers, flush=True)
+        request = json.loads(requests.get())
         try:
-            answer = {"text": _answer(**json.loads(requests.get()))}
-        except (RuntimeError, UnicodeError) as error:
+            answer = {"text": _assemble(**request) if request["emit"] == "assembled" else _answer(**request)}
+        except (RuntimeError, UnicodeError, OSError) as error:
             answer = {"error": str(error)}
 
 

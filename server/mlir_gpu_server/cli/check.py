@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from mlir_gpu_grammar.problems import Severity
 
+from ..hazards import back_end
 from ..settings import Settings
+from ..source_file import SourceFile
 from . import report
 from .inputs import UsageError, display_name, expand, load
 
@@ -21,6 +23,7 @@ def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostic
             continue
         if not verify_diagnostics:
             source.find_hazards()
+            _run_back_end(source)
         lines = source.document.buffer.lines
         for diagnostic in source.surprises() if verify_diagnostics else source.diagnostics():
             status = max(status, int(diagnostic.severity == Severity.ERROR))
@@ -31,3 +34,11 @@ def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostic
     if format_ == "json":
         print(json.dumps(records, indent=2))
     return status
+
+
+def _run_back_end(source: SourceFile) -> None:
+    if back_end.applies_to(source):
+        from ..hazards.back_end_draft import Draft
+
+        draft = Draft(source)
+        draft.apply(draft.review())

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -52,6 +52,13 @@ class Scheduler:
         if self._running or any(job.due < self._wakes_at for job in self._jobs.values()):
             self._turn.notify()
         self._turn.release()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For any other thread, to add a job. Long work may be paused meanwhile, so it must not touch a document."""
+        with self._turn:
+            yield
+            self._turn.notify()
 
     def answer(self, work: Callable[[], T], stamp: Callable[[], object]) -> T | Future[T]:
         """At once if that is quick. Cancelling the future stops the work."""

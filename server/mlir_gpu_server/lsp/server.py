@@ -8,7 +8,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Any, cast
 
@@ -18,7 +17,6 @@ from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 
 from mlir_gpu_grammar.hooks import import_all
-from mlir_gpu_lowering.backend.process import WORKER
 
 from .. import __version__
 from . import requests
@@ -39,9 +37,9 @@ def _plain(handler: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: handler(*arguments)
 
 
-def create_session(back_end: Executor) -> Session:
+def create_session() -> Session:
     server = _Server("mlir-gpu", __version__, lsp.TextDocumentSyncKind.Incremental, protocol_cls=Protocol)
-    session = Session(server, back_end)
+    session = Session(server)
     cast(Protocol, server.protocol).after_edits = session.catch_up
     handlers: dict[str, Callable[..., Any]] = {
         lsp.INITIALIZE: session.initialize,
@@ -98,14 +96,12 @@ def serve() -> int:
     """Without asyncio: pygls's asynchronous reader costs more for each message than an edit does."""
     sys.setswitchinterval(_SWITCH_INTERVAL)
     logging.basicConfig(level=logging.WARNING)
-    back_end = ThreadPoolExecutor(1)  # its thread starts with the first compilation
-    session = create_session(back_end)
+    session = create_session()
     server = session.server
     server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
     try:
         run(threading.Event(), io.BufferedReader(_Input(session), _BURST), server.protocol)
     finally:  # or a compilation would hold up the exit
         logging.disable()  # its answer has nowhere to go
-        back_end.shutdown(wait=False, cancel_futures=True)
-        WORKER.close()
+        session.close()
     return 0

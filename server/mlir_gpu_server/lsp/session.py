@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -18,9 +18,13 @@ from mlir_gpu_grammar.document.buffer import Position, Range
 from .. import settings
 from ..features.edits import line_end_of
 from ..source_file import SourceFile
+from .back_end_checks import BackEndChecks
 from .open_file import OpenFile
 from .positions import Positions
 from .scheduler import Scheduler
+
+if TYPE_CHECKING:
+    from mlir_gpu_lowering.backend.lane import Lane
 
 T = TypeVar("T")
 
@@ -29,9 +33,10 @@ _PAUSE = 0.05  # seconds without a keystroke before the slower checks start
 
 
 class Session:
-    def __init__(self, server: LanguageServer, back_end: Executor) -> None:
+    def __init__(self, server: LanguageServer) -> None:
         self.server = server
-        self.back_end = back_end
+        self._lanes: dict[str, Lane] = {}
+        self._back_end_checks = BackEndChecks(self)
         self.scheduler = Scheduler()
         self._unpublished: dict[str, OpenFile] = {}
         self.files: dict[str, OpenFile] = {}
@@ -60,6 +65,7 @@ class Session:
     def _reconfigure(self, file: OpenFile) -> None:
         file.source.configure(self._surroundings(file.uri))
         self._check(file)
+        self._back_end_checks.start(file)
 
     # Text
 
@@ -70,9 +76,11 @@ class Session:
         positions = Positions(source.document.buffer.lines, encoding)
         self.files[item.uri] = OpenFile(item.uri, item.version, source, positions, line_end_of(item.text))
         self._check(self.files[item.uri])
+        self._back_end_checks.start(self.files[item.uri])
 
     def did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
         file = self.file(params.text_document.uri)
+        self._back_end_checks.cancel(file.uri)
         for change in params.content_changes:
             if isinstance(change, lsp.TextDocumentContentChangePartial):
                 range_ = file.positions.range_from_client(change.range)
@@ -95,6 +103,7 @@ class Session:
     def did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self.files.pop(params.text_document.uri, None)
         self.scheduler.drop(params.text_document.uri)
+        self._back_end_checks.cancel(params.text_document.uri)
         self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
 
     def _check(self, file: OpenFile) -> None:
@@ -109,6 +118,19 @@ class Session:
         diagnostics = file.diagnostics(file.source.diagnostics())
         params = {"uri": file.uri, "version": file.version, "diagnostics": diagnostics}
         self.server.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    # The back end
+
+    def lane(self, purpose: str) -> Lane:
+        from mlir_gpu_lowering.backend.lane import Lane  # the first diagnostics do not need it
+
+        if purpose not in self._lanes:
+            self._lanes[purpose] = Lane()
+        return self._lanes[purpose]
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.close()
 
     # For the handlers of requests
 

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from concurrent.futures import Future
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
@@ -14,6 +15,9 @@ from ..positions import Json
 from ..session import Session
 from . import command
 
+if TYPE_CHECKING:
+    from mlir_gpu_lowering.backend.process import Worker
+
 
 @command("mlir-gpu.lower")
 def lower(session: Session, request: Json) -> Json | Future[Json]:
@@ -24,15 +28,15 @@ def lower(session: Session, request: Json) -> Json | Future[Json]:
     draft = preview.draft(file.document, emit, position, file.source.options(level, target))
     then, shows = replace(file, positions=file.positions.frozen()), file.source.settings.shows
 
-    def finish() -> Json:
-        modules, problems = draft.finish()
+    def finish(worker: Worker | None = None) -> Json:
+        modules, problems = draft.finish(worker)
         return {
             "modules": [{"name": name, "text": text, "sourceLines": lines} for name, text, lines in modules],
             "version": then.version,
             "problems": then.diagnostics(filter(shows, problems)),
         }
 
-    return session.back_end.submit(finish) if draft.jobs else finish()
+    return session.lane("previews").submit(finish) if draft.jobs else finish()
 
 
 def _asked(request: Json) -> tuple[str, int | None, str | None]:
