@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import string_attr
+from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.problems import contained
 from mlir_gpu_grammar.syntax.form import OpForm
 from mlir_gpu_grammar.text_cache import TextCache
@@ -19,7 +20,7 @@ from .conversions.converter import ModuleState
 from .conversions.driver import convert_body
 from .conversions.forms import new_form
 from .importer import import_alone
-from .ir import Block, LoweringError, Op, Region
+from .ir import Block, LimitError, LoweringError, NotConstantError, Op, Region
 from .llvmir.body import BodyWriter
 from .llvmir.context import ModuleContext
 from .llvmir.data_layouts import own_layout
@@ -37,6 +38,9 @@ class Instance(NamedTuple):
     intrinsics: tuple[str, ...] = ()  # as they are called, with their overloaded types
     assembly: tuple[str, ...] = ()  # inline PTX or AMDGCN
     failure: str = ""
+    is_faulty: bool = False  # whether the failure lies in the op, and not in a limit of mlir-gpu's or of the chip
+    variable: int | None = None  # the operand that it fails for, since that is not a constant
+    actual_result: Type | None = None  # what the call gives, where the op claims another type
 
 
 class _Numbered(NamedTuple):
@@ -49,14 +53,17 @@ class _Numbered(NamedTuple):
 _CACHE = TextCache[Hashable, _Numbered]()
 
 
-def lower_instance(op: Operation, vendor: str = "", chip: str = "") -> Instance:
-    """`vendor` is "nvidia" or "amd". The instance is empty for an op that is unsound or more than an instruction."""
+def lower_instance(op: Operation, vendor: str = "", chip: str = "", with_constants: bool = True) -> Instance:
+    """`vendor` is "nvidia" or "amd". The instance is empty for an op that is unsound or more than an instruction.
+
+    Without constants, it holds for every op of the same shape.
+    """
     shape = op.shape
     if not _is_instruction(op):
         return Instance()
     if own := DIALECT_VENDORS.get(dialect_of(op.name)) or vendor_of(chip):
         vendor, chip = own.name.lower(), chip if vendor_of(chip) is own else ""
-    unit, constants = unit_around(op), [_constant(op, at) for at in range(len(shape.uses))]
+    unit, constants = unit_around(op), [_constant(op, at) if with_constants else None for at in range(len(shape.uses))]
     function = next((each.shape for each in op.ancestors() if each.has_trait("Function") and each.shape.sound), None)
     surroundings = unit.section.version, unit.on_device, unit.module and unit.module.shape, function
     key = shape, vendor, chip, surroundings, *(each and each.shape for each in constants)
@@ -66,7 +73,8 @@ def lower_instance(op: Operation, vendor: str = "", chip: str = "") -> Instance:
         except Exception as error:
             cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
             reason = str(error) if isinstance(cause, LoweringError) else contained(cause, (0, 0)).message
-            numbered = _Numbered(Instance(failure=reason))
+            is_faulty = isinstance(cause, LoweringError) and not isinstance(cause, LimitError)
+            numbered = _Numbered(Instance(failure=reason, is_faulty=is_faulty))
         if not shape.symbols_used:
             _CACHE.store(key, numbered, len(shape.text) + sum(map(len, numbered.instance.lines)))
     parameters = [_operand_name(op, at) for at, constant in enumerate(constants) if not constant]
@@ -110,11 +118,14 @@ def _lower(
     ]
     block.ops += [op, *returns]
     root = Op(function or new_form(catalog, "llvm.func", {}, (), {"sym_name": string_attr("kernel")}), [], source)
-    root.regions = [Region([block])]
+    root.regions, given = [Region([block])], list(op.operands)
     convert_body(root, ModuleState(catalog, vendor, chip or None, None, on_device=unit.on_device))
     try:
         written = BodyWriter(ModuleContext(unit, own_layout(unit)), root.regions[0]).function().lines
-    except LoweringError:
+    except LoweringError as error:
+        if isinstance(cause := error.__cause__, NotConstantError):
+            variable = next((at for at, each in enumerate(given) if each.translated is cause.operand), None)
+            return _Numbered(Instance(failure=str(error), is_faulty=variable is not None, variable=variable))
         if with_results and any(isinstance(result.translated, Mistyped) for result in op.results):
             return _lower(source, constants, function, unit, vendor, chip, with_results=False)  # only a use is wrong
         raise
@@ -122,9 +133,9 @@ def _lower(
     lines, results = lines[: -len(returns)], [line.removeprefix("ret ") for line in lines[-len(returns) :]]
     intrinsics = dict.fromkeys(found[1] for line in lines if (found := _INTRINSIC.match(line)))
     assembly = dict.fromkeys(_unescaped(found[1]) for line in lines if (found := _ASSEMBLY.search(line)))
-    return _Numbered(
-        Instance(tuple(lines), tuple(intrinsics), tuple(assembly)), results[: len(op.results) * with_results]
-    )
+    actual = next((each.translated.actual for each in op.results if isinstance(each.translated, Mistyped)), None)
+    instance = Instance(tuple(lines), tuple(intrinsics), tuple(assembly), actual_result=actual)
+    return _Numbered(instance, results[: len(op.results) * with_results])
 
 
 def _unescaped(text: str) -> str:

@@ -18,6 +18,16 @@ class LoweringError(Exception):
         self.origin = origin
 
 
+class LimitError(LoweringError):
+    """It says nothing against the op: the limit is mlir-gpu's or the chosen chip's, or another pass must run first."""
+
+
+class NotConstantError(LoweringError):
+    def __init__(self, message: str, operand: object) -> None:
+        super().__init__(message)
+        self.operand = operand  # as the writer has translated it
+
+
 def blame(error: Exception, op: Op) -> LoweringError:
     """To be raised `from` the error."""
     return LoweringError(str(error), (error.origin if isinstance(error, LoweringError) else None) or op.origin)

@@ -12,7 +12,7 @@ from typing import Any
 
 from mlir_gpu_grammar.catalog import layers
 
-from . import bindings
+from . import bindings, later_names
 from .output import CATALOG, write
 
 WHEELS = {"2026-08": "flydsl==0.5.0", "2026-11": "iree-base-compiler==3.14.0"}
@@ -28,6 +28,8 @@ def derive(version: str, checkout: Path) -> None:
             sources = {
                 Path(name).name: wheel.read(name).decode() for name in wheel.namelist() if name.endswith("_gen.py")
             }
+            library = max(wheel.infolist(), key=lambda each: each.file_size)
+            later_names.derive(version, wheel.read(library), checkout)
     data = checkout / CATALOG
     known = set(json.loads((data / "22/constraints.json").read_bytes())["constraints"])
     shared = {

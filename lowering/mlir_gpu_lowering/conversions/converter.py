@@ -20,7 +20,7 @@ from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, elem
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import Block, LoweringError, Op, Region, Value, blame
+from ..ir import Block, LimitError, Op, Region, Value, blame
 from .forms import attribute_from, new_form
 from .loading import load
 from .types import llvm_type, signature_of
@@ -96,7 +96,7 @@ class Converter:
             else:
                 load(dialect_of(op.name))
                 if op.name not in _CONVERSIONS:
-                    raise LoweringError("mlir-gpu has no lowering for this op")
+                    raise LimitError("mlir-gpu has no lowering for this op")
                 made = _CONVERSIONS[op.name](self, op)
                 for old, new in zip(op.results, [made] if isinstance(made, Value) else made or (), strict=True):
                     self.replace(old, new)
@@ -247,7 +247,7 @@ class Converter:
             self.module.symbols[name].regions = [Region([])]
         elif _identity(present) != _identity(form):
             type_ = form.value("function_type") or form.value("global_type")
-            raise LoweringError(f"it needs @{name} as a '{type_}', but the module has something else of that name")
+            raise LimitError(f"it needs @{name} as a '{type_}', but the module has something else of that name")
         return a.SymbolRefAttr((name,))
 
     def unused_name(self, prefix: str) -> str:
@@ -278,7 +278,7 @@ class Converter:
     def at_entry(self) -> Iterator[None]:
         """New ops go to the top of the function, where a stack slot is made once however often it is used."""
         if not self._entry:
-            raise LoweringError("it has no meaning outside a function")
+            raise LimitError("it has no meaning outside a function")
         outer, self.block = self.block, Block()
         yield
         self._entry.ops[:0], self.block = self.block.ops, outer

@@ -12,7 +12,7 @@ from mlir_gpu_grammar.syntax.cursor import Cursor
 from mlir_gpu_grammar.syntax.environment import Environment
 from mlir_gpu_grammar.syntax.form import OpForm, even_groups, groups_of
 
-from ..ir import LoweringError
+from ..ir import LimitError
 
 
 def new_form(
@@ -24,7 +24,7 @@ def new_form(
 ) -> OpForm:
     spec = catalog.op(name)
     if spec is None:
-        raise LoweringError(f"it becomes '{name}', which MLIR {catalog.version} does not have")
+        raise LimitError(f"it becomes '{name}', which MLIR {catalog.version} does not have")
     assert operands.keys() <= spec.operands.keys(), operands
     form = OpForm(name, spec)
     form.operand_groups = groups_of({group: len(operands.get(group, ())) for group in spec.operands})

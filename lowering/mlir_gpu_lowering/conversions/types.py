@@ -20,7 +20,7 @@ from mlir_gpu_grammar.ir.llvm_types import (
 )
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import LoweringError
+from ..ir import LimitError
 from .loading import load
 
 # By the name of a dialect's type, such as "gpu.mma_matrix". Each dialect's conversions add their own.
@@ -42,14 +42,14 @@ def llvm_type(type_: t.Type) -> t.Type:
         case t.FloatType() if not is_llvm_float(type_) and type_.width <= 8:
             return t.IntegerType(type_.width)
         case t.FloatType() if not is_llvm_float(type_):
-            raise LoweringError(f"LLVM IR has no type for '{type_}'")
+            raise LimitError(f"LLVM IR has no type for '{type_}'")
         case t.ComplexType(element):
             return StructType((llvm_type(element),) * 2)
         case t.FunctionType():
             return POINTER
         case t.VectorType(shape, element):
             if any(at != len(shape) - 1 for at in type_.scalable):
-                raise LoweringError(f"LLVM IR has no type for '{type_}'")
+                raise LimitError(f"LLVM IR has no type for '{type_}'")
             row = t.VectorType(shape[-1:] or (1,), llvm_type(element), True, (0,) * len(type_.scalable))
             return reduce(lambda inner, size: ArrayType(size, inner), reversed(shape[:-1]), row)  # type: ignore[arg-type,return-value]
         case t.MemRefType() if type_.ranked:
@@ -60,7 +60,7 @@ def llvm_type(type_: t.Type) -> t.Type:
         case t.DialectType(name) if name in DIALECT_TYPES:
             return DIALECT_TYPES[name](type_)
         case t.DialectType() | t.TensorType() | t.TupleType():
-            raise LoweringError(f"LLVM IR has no type for '{type_}'")
+            raise LimitError(f"LLVM IR has no type for '{type_}'")
     return type_
 
 
@@ -72,7 +72,7 @@ def pointer_of(memref: t.MemRefType) -> PointerType:
             return PointerType(number)
         case DialectAttr(name) as space if space.value in _ADDRESS_SPACES.get(name, ()):
             return PointerType(_ADDRESS_SPACES[name][space.value])
-    raise LoweringError(f"the memory space {memref.memory_space} is no LLVM address space")
+    raise LimitError(f"the memory space {memref.memory_space} is no LLVM address space")
 
 
 def fields_of(type_: t.Type, position: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], t.Type]]:
@@ -98,7 +98,7 @@ def parameter_types(type_: t.Type, bare: bool = False) -> list[t.Type]:
 def _bare_pointer(memref: t.MemRefType) -> PointerType:
     layout = strides_of(memref) if memref.static else None
     if layout is None or t.DYNAMIC in (layout.offset, *layout.strides):
-        raise LoweringError(f"'{memref}' cannot be passed as a bare pointer, since its shape or layout is not static")
+        raise LimitError(f"'{memref}' cannot be passed as a bare pointer, since its shape or layout is not static")
     return pointer_of(memref)
 
 

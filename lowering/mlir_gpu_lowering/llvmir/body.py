@@ -14,7 +14,7 @@ from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import Block, LoweringError, Op, Region, blame
+from ..ir import Block, LimitError, LoweringError, Op, Region, blame
 from ..listing import Listing
 from .attachments import dialect_attachments, own_attachments
 from .builder import MARK, TRANSLATIONS, Builder, Translation
@@ -103,7 +103,7 @@ class BodyWriter:
         load_dialect(_DIALECTS, dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
-            raise LoweringError("mlir-gpu has no lowering for this op")
+            raise LimitError("mlir-gpu has no lowering for this op")
         named = [each.value for each in form.attributes.values() if isinstance(each, TypeAttr)]
         self._builder.module.use_types([*form.result_types, *named])
         self._translations[form] = self._with_metadata(translation, op) if form.attributes else translation

@@ -9,7 +9,7 @@ from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import Type
 
-from ..ir import LoweringError
+from ..ir import LimitError, LoweringError
 from ..listing import Member
 from ..units import Unit
 from .layout import DataLayout
@@ -55,7 +55,7 @@ class ModuleContext:
 
     def require_symbol(self, name: str) -> None:
         if name not in self.symbols:
-            raise LoweringError(f"it refers to @{name}, which is not an LLVM function or global of this module")
+            raise LimitError(f"it refers to @{name}, which is not an LLVM function or global of this module")
 
     def declare(self, callee: str, type_: LLVMFunctionType) -> None:
         if callee not in self.declarations:

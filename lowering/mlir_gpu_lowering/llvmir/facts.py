@@ -46,6 +46,15 @@ def signature_of(intrinsic: str, version: str = VERSIONS[0]) -> Signature | None
     return earlier
 
 
+@cache
+def names_in(version: str) -> frozenset[str]:
+    """Every intrinsic of NVIDIA and AMD, and those of LLVM 22 that belong to no target."""
+    if not (position := VERSIONS.index(version)):
+        return frozenset(_facts()["intrinsics"])
+    changes = json.loads((_DATA / f"names-{version}.json").read_bytes())
+    return names_in(VERSIONS[position - 1]).difference(changes["removed"]).union(changes["added"])
+
+
 def intrinsic_names() -> list[str]:
     """Those of LLVM 22."""
     return list(_facts()["intrinsics"])

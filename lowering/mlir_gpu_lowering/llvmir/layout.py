@@ -16,7 +16,7 @@ from mlir_gpu_grammar.ir.llvm_types import (
 )
 from mlir_gpu_grammar.ir.types import I1, FloatType, IntegerType, Type, VectorType
 
-from ..ir import LoweringError
+from ..ir import LimitError
 
 _DEFAULTS = "i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64-p:64:64"
 _SPECIFICATION = re.compile(r"([ifvap])[ue]*(\d*)(?:\(\w*\))?((?::\d+)+)")
@@ -49,7 +49,7 @@ class DataLayout:
             return 8 * self.offsets(type_)[-1]
         if type_ in _KEYWORD_BITS:
             return _KEYWORD_BITS[type_]
-        raise LoweringError(f"the size of '{type_}' is not known")
+        raise LimitError(f"the size of '{type_}' is not known")
 
     def index_bits(self, pointer: PointerType) -> int:
         numbers = self._pointer(pointer)

@@ -10,7 +10,7 @@ from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.llvm_types import VOID, PointerType, StructType, is_llvm_float
 from mlir_gpu_grammar.ir.types import I1, I8, I16, I32, I64, FloatType, IntegerType, Type, VectorType
 
-from ..ir import LoweringError
+from ..ir import LoweringError, NotConstantError
 from .facts import Signature
 from .types import spell
 from .values import Number, Val
@@ -27,14 +27,14 @@ _SCALARS = {spell(type_): type_ for type_ in (I1, I8, I16, I32, I64, *map(FloatT
 class Mistyped(Val):
     """A result whose op claims another type than its callee gives. MLIR lets that pass; a use would be ill-typed."""
 
-    __slots__ = ("_reason",)
+    __slots__ = ("actual", "callee")
 
     def __init__(self, claimed: Type, callee: str, actual: Type) -> None:
-        self.type = claimed
-        self._reason = f"it uses as {spell(claimed)} the result of {callee}, which gives {spell(actual)}"
+        self.type, self.callee, self.actual = claimed, callee, actual
 
     def __getattr__(self, name: str) -> object:
-        raise LoweringError(self._reason) if name in Val.__slots__ else AttributeError(name)
+        reason = f"it uses as {spell(self.type)} the result of {self.callee}, which gives {spell(self.actual)}"
+        raise LoweringError(reason) if name in Val.__slots__ else AttributeError(name)
 
 
 def returned_type(signature: Signature, claimed: Type, overloads: Sequence[Type]) -> Type:
@@ -72,7 +72,7 @@ def check_call(name: str, signature: Signature, result: Type, arguments: Sequenc
     for at, allowed in signature.constants.items():
         argument = arguments[at]
         if not isinstance(argument, Number):
-            raise LoweringError(f"argument {at + 1} of {name} must be a constant")
+            raise NotConstantError(f"argument {at + 1} of {name} must be a constant", argument)
         if allowed and argument.value not in allowed:
             raise LoweringError(
                 f"argument {at + 1} of {name} must be from {allowed[0]} to {allowed[-1]}, not {argument.value}"

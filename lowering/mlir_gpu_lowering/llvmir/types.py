@@ -10,7 +10,7 @@ from mlir_gpu_grammar.ir import llvm_types as llvm
 from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
 from mlir_gpu_grammar.ir.types import FloatType, IntegerType, TokenType, Type, VectorType
 
-from ..ir import LoweringError
+from ..ir import LimitError, LoweringError
 
 _FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f80": "x86_fp80", "f128": "fp128"}
 _MANGLED_KEYWORDS = {"void": "isVoid", "metadata": "Metadata", "ppc_fp128": "ppcf128", "x86_amx": "x86amx"}
@@ -55,7 +55,7 @@ def spell(type_: Type) -> str:
             return f"b{width}"
         case TokenType():
             return "token"
-    raise LoweringError(f"LLVM IR has no type for '{type_}'")
+    raise LimitError(f"LLVM IR has no type for '{type_}'")
 
 
 def struct_body(struct: llvm.StructType) -> str:

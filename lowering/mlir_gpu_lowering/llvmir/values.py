@@ -27,7 +27,7 @@ from mlir_gpu_grammar.ir.types import (
 )
 from mlir_gpu_grammar.syntax.resources import ResourcesShape
 
-from ..ir import LoweringError
+from ..ir import LimitError
 from .types import identifier, members, spell
 
 if TYPE_CHECKING:
@@ -275,7 +275,7 @@ def from_attribute(type_: Type, attribute: a.Attribute, module: ModuleContext | 
             return zero(type_)
         case a.DialectAttr("llvm.undef" | "llvm.poison"):
             return Undefined(type_, attribute.name.removeprefix("llvm."))
-    raise LoweringError(f"no constant of type '{type_}' can be made from its value")
+    raise LimitError(f"no constant of type '{type_}' can be made from its value")
 
 
 def _holds(type_: Type, written: Type) -> bool:
@@ -304,16 +304,16 @@ def _values_of(attribute: a.ElementsAttr, module: ModuleContext | None) -> Seque
     shapes = [each.shape for each in module.section.definitions] if module else []
     blobs = {key: blob for shape in shapes if isinstance(shape, ResourcesShape) for key, blob in shape.blobs.items()}
     if (data := blobs.get(attribute.handle)) is None:
-        raise LoweringError(f"the file has no data for the resource '{attribute.handle}'")
+        raise LimitError(f"the file has no data for the resource '{attribute.handle}'")
     size = getattr(type_.element, "width", 64) // 8
     if size not in (1, 2, 4, 8) or len(data) != size * type_.element_count:
-        raise LoweringError(f"the resource '{attribute.handle}' has {len(data)} bytes, which do not make a '{type_}'")
+        raise LimitError(f"the resource '{attribute.handle}' has {len(data)} bytes, which do not make a '{type_}'")
     return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
 
 
 def _require_showable(count: int) -> None:
     if count > _MAX_ELEMENTS:
-        raise LoweringError(f"a constant with more than {_MAX_ELEMENTS:,} elements is too large to show")
+        raise LimitError(f"a constant with more than {_MAX_ELEMENTS:,} elements is too large to show")
 
 
 def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
@@ -328,7 +328,7 @@ def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
         same = _from_elements(type_.element, values)
         return splat(type_, same) if isinstance(type_, VectorType) else aggregate(type_, [same] * type_.size)
     if getattr(type_, "scalable", False):
-        raise LoweringError("a scalable vector can only repeat one value")
+        raise LimitError("a scalable vector can only repeat one value")
     step = _scalar_count(type_.element)
     return aggregate(
         type_, [_from_elements(type_.element, values[at : at + step]) for at in range(0, len(values), step)]

@@ -9,14 +9,14 @@ from mlir_gpu_grammar.ir.attributes import DialectAttr, TypedAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
 from mlir_gpu_grammar.ir.types import Type
 
-from ...ir import LoweringError, Op
+from ...ir import LimitError, LoweringError, Op
 from ..builder import Builder, operands, result_type, translates
 from ..facts import signature_of
+from ..intrinsic_names import VENDOR_PREFIXES, unmangled
 from ..signatures import Mistyped, result_range, returned_type
 from ..values import Number, Val, from_attribute
 from .calls import bundles, result_prefix, with_attributes
 
-_MANGLING = re.compile(r"\.(?:(?:nx)?v\d+|a\d+)*(?:[ifpb]\d+|bf16|sl?_.*)(?:\..*)?")
 _OTHER_TARGET = re.compile(
     r"llvm\.(?:aarch64|arm|bpf|dx|hexagon|loongarch|mips|ppc|r600|riscv|s390|spv|ve|wasm|x86|xcore)\."
 )
@@ -59,7 +59,7 @@ def immediate(builder: Builder, op: Op, name: str) -> Val:
         enum = next(iter(wrapper.parameters.values())).detail if wrapper else constraint.enum
         value = catalog.enum(enum).number(value)
     if not constraint.literal_type or not isinstance(value, int):
-        raise LoweringError(f"mlir-gpu has no lowering for its attribute '{name}'")
+        raise LimitError(f"mlir-gpu has no lowering for its attribute '{name}'")
     return Number(constraint.literal_type, value)
 
 
@@ -80,13 +80,10 @@ def _debug_info(_builder: Builder, _op: Op) -> None:
 
 def _unmangled(builder: Builder, given: str) -> str:
     """What follows a known name is mangling, which is done afresh. A name that cannot be checked stays as it is."""
-    name, version, later = given, builder.module.catalog.version, builder.since("2026-08")
-    while not (signature := signature_of(name, version)) and "." in name:
-        name = name.rpartition(".")[0]
-    overloaded = signature and "any" in signature.results + signature.parameters
-    if name == given or (overloaded and (not later or _MANGLING.fullmatch(given, len(name)))):
-        return name if signature else _unknown(given)
-    return given if (later and given.startswith("llvm.")) or _OTHER_TARGET.match(given) else _unknown(given)
+    if name := unmangled(given, version := builder.module.catalog.version):
+        return name if signature_of(name, version) else given
+    unrecorded = builder.since("2026-08") and given.startswith("llvm.") and not given.startswith(VENDOR_PREFIXES)
+    return given if unrecorded or _OTHER_TARGET.match(given) else _unknown(given)
 
 
 def _unknown(name: str) -> NoReturn:

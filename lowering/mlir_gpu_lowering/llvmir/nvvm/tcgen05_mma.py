@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mlir_gpu_grammar.ir.types import I32, I64
 
-from ...ir import LoweringError, Op
+from ...ir import LoweringError, NotConstantError, Op
 from ..builder import Builder, operand, operands, optional_operand, translates
 from ..values import Number, Val, i32, i64
 
@@ -53,7 +53,7 @@ def _plain(builder: Builder, op: Op) -> None:
     has = op.form.has
     if scale := optional_operand(op, "scaleInputD"):
         if not (isinstance(scale, Number) and 0 <= scale.value <= 15):
-            raise LoweringError("its scale must be a constant from 0 to 15")
+            raise NotConstantError("its scale must be a constant from 0 to 15", scale)
         if op.form.value("kind") not in ("f16", "tf32"):
             raise LoweringError("only the kinds f16 and tf32 take a scale")
     _product(builder, op, f"{'.scale_d' * has('scaleInputD')}{_disabled_lanes(op)}{'.ashift' * has('aShift')}")

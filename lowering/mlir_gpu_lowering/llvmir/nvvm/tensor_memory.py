@@ -7,7 +7,7 @@ from mlir_gpu_grammar.dialects.nvvm.tcgen05 import REGISTERS_PER_REPETITION
 from mlir_gpu_grammar.ir.llvm_types import POINTER, StructType
 from mlir_gpu_grammar.ir.types import F32, VectorType
 
-from ...ir import LoweringError, Op
+from ...ir import LoweringError, NotConstantError, Op
 from ..builder import Builder, operand, operands, optional_operand, result_type, translates
 from ..values import Number, Val, i1, i32
 
@@ -93,7 +93,7 @@ def _load_and_reduce(builder: Builder, op: Op) -> list[Val]:
     form, arguments = op.form, [operand(op, "addr")]
     if form.value("shape") == _HALVED_SHAPE:
         if not isinstance(offset := optional_operand(op, "offset"), Number):
-            raise LoweringError("the shape 16x32bx2 needs a constant offset")
+            raise NotConstantError("the shape 16x32bx2 needs a constant offset", offset)
         arguments.append(offset)
     elif form.value("shape") != "shape_32x32b":
         raise LoweringError("only the shapes 32x32b and 16x32bx2 can be reduced")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import TypeVar
 
-from ....ir import LoweringError
+from ....ir import LimitError
 from ...converter import Converter
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ def targets(converter: Converter, chips: str) -> bool:
         return True
     name = chip.removeprefix("gfx").partition(":")[0]
     if not re.fullmatch("[0-9a-f]+", name := _ALIKE.get(name, name)):
-        raise LoweringError(f"it needs an AMD chip, and the target is {chip}")
+        raise LimitError(f"it needs an AMD chip, and the target is {chip}")
     return any(int(first, 16) <= int(name, 16) <= int(last, 16) for first, last in _ranges(chips))
 
 
@@ -42,7 +42,7 @@ def by_chip(converter: Converter, choices: Mapping[str, T], subject: str = "it")
         f"gfx{first}" + ("" if first == last else " and later" if last == _LAST else f" to gfx{last}")
         for first, last in _ranges(" ".join(choices))
     )
-    raise LoweringError(f"{subject} needs {' or '.join(names)}, and the target is {converter.module.chip}")
+    raise LimitError(f"{subject} needs {' or '.join(names)}, and the target is {converter.module.chip}")
 
 
 def require(converter: Converter, chips: str, subject: str = "it") -> None:
@@ -52,7 +52,7 @@ def require(converter: Converter, chips: str, subject: str = "it") -> None:
 def require_target(converter: Converter, subject: str, example: str = "gfx942") -> None:
     """For IR that several chips would accept, and give different meanings."""
     if converter.module.chip is None:
-        raise LoweringError(f"{subject} depends on the chip: name one, as with `// mlir-gpu: target={example}`")
+        raise LimitError(f"{subject} depends on the chip: name one, as with `// mlir-gpu: target={example}`")
 
 
 def _ranges(chips: str) -> list[tuple[str, str]]:

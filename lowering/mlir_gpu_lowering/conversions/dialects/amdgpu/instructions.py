@@ -7,7 +7,7 @@ from mlir_gpu_grammar.catalog.specs import Constraint, EnumSpec, OpSpec, ValueSp
 from mlir_gpu_grammar.ir.attributes import Attribute, integer_attr
 from mlir_gpu_grammar.ir.types import I32, Type
 
-from ....ir import LoweringError, Op, Value
+from ....ir import LimitError, Op, Value
 from ...converter import Converter
 
 
@@ -31,7 +31,7 @@ def compute(converter: Converter, name: str, result: Type, *operands: Value, **r
 
 def spec_of(converter: Converter, name: str) -> OpSpec:
     if (spec := converter.catalog.op(f"rocdl.{name}")) is None:
-        raise LoweringError(f"it becomes 'rocdl.{name}', which MLIR {converter.catalog.version} does not have")
+        raise LimitError(f"it becomes 'rocdl.{name}', which MLIR {converter.catalog.version} does not have")
     return spec
 
 
@@ -39,7 +39,7 @@ def flags_of(converter: Converter, name: str, **flags: bool) -> dict[str, bool]:
     """The flags that are set, all of which the instruction must have."""
     chosen = {flag: True for flag, value in flags.items() if value}
     if missing := chosen.keys() - spec_of(converter, name).attributes.keys():
-        raise LoweringError(f"it becomes 'rocdl.{name}', which has no '{min(missing)}'")
+        raise LimitError(f"it becomes 'rocdl.{name}', which has no '{min(missing)}'")
     return chosen
 
 
