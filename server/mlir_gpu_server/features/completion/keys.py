@@ -4,53 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_grammar.catalog.specs import OpSpec
 from mlir_gpu_grammar.dialects.llvm.function_rules import PARAMETER_ATTRIBUTES
 from mlir_gpu_grammar.syntax.lexical import attribute_end
 
+from ...discardable import DISCARDABLE
 from ..op_syntax.site import Site
 from ..op_syntax.templates import template_of
 from .items import Completion, Kind
 from .snippets import entry, numbered, segment_sizes
 
 _LATER_KEY = re.compile(r'[\s,]*"?([\w$.]*)"?\s*(=\s*)?')
-_SIZES, _COUNT, _FLAG = " = array<i32: ${1:128}, ${2:1}, ${3:1}>", " = ${1:1} : i32", " = ${1|true,false|}"
-_FUNCTIONS = ("llvm.func", "func.func", "gpu.func")
-_MODULES = ("builtin.module", "gpu.module")
-_ATOMICS = ("llvm.atomicrmw", "llvm.cmpxchg")
 _PARAMETER_VALUES = {"a unit": "", "a type": " = ${1:i32}", "an integer": " = ${1:16} : i64"}
-
-
-class _Discardable(NamedTuple):
-    """Attributes that a dialect puts on the ops of others."""
-
-    names: str
-    value: str
-    ops: tuple[str, ...]
-    since: str = VERSIONS[0]
-
-
-_DISCARDABLE = (
-    _Discardable("nvvm.kernel rocdl.kernel", "", ("llvm.func",)),
-    _Discardable("nvvm.maxntid nvvm.reqntid nvvm.cluster_dim rocdl.reqd_work_group_size", _SIZES, _FUNCTIONS),
-    _Discardable("nvvm.minctasm nvvm.maxnreg nvvm.cluster_max_blocks", _COUNT, _FUNCTIONS),
-    _Discardable("nvvm.blocksareclusters", "", _FUNCTIONS),
-    _Discardable("rocdl.max_flat_work_group_size rocdl.waves_per_eu", _COUNT, _FUNCTIONS),
-    _Discardable("rocdl.flat_work_group_size", ' = "${1:1},${2:256}"', _FUNCTIONS),
-    _Discardable("rocdl.uniform_work_group_size rocdl.unsafe_fp_atomics", _FLAG, _FUNCTIONS),
-    _Discardable("gpu.kernel", "", _FUNCTIONS[:2]),
-    _Discardable("gpu.known_block_size gpu.known_grid_size gpu.known_cluster_size", _SIZES, _FUNCTIONS[:2]),
-    _Discardable("llvm.emit_c_interface", "", ("func.func",)),
-    _Discardable("nvvm.managed", "", ("llvm.mlir.global",), "2026-08"),
-    _Discardable("rocdl.last_use", "", ("llvm.load",)),
-    _Discardable("rocdl.no_remote_memory rocdl.no_fine_grained_memory rocdl.ignore_denormal_mode", "", _ATOMICS),
-    _Discardable("gpu.container_module", "", ("builtin.module",)),
-    _Discardable("llvm.data_layout llvm.target_triple", ' = "${1:}"', _MODULES),
-    _Discardable("rocdl.xnack rocdl.sramecc", _FLAG, _MODULES, "2026-11"),
-)
 
 
 def keys(site: Site) -> list[Completion]:
@@ -84,7 +50,7 @@ def _offered(site: Site) -> Iterator[Completion]:
             yield Completion("operandSegmentSizes", Kind.KEY, snippet=numbered(segment_sizes(spec)))
     if found.dictionary == "own":
         name = "func.func" if not spec and op.name.endswith(".func") else op.name
-        for each in _DISCARDABLE:
+        for each in DISCARDABLE:
             if name in each.ops and site.catalog.since(each.since):
                 yield from (_key(key, each.value) for key in each.names.split())
 

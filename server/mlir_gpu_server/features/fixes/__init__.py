@@ -13,6 +13,7 @@ from mlir_gpu_grammar.document.document import Diagnostic, Document
 
 from ..edits import Action, Edit
 from . import mismatches, names, repairs, terminators  # noqa: F401 - they register their fixes
+from . import suggestions  # noqa: F401
 from .registry import FIXERS, Fault, Proposal
 from .trial import Trial
 
