@@ -7,19 +7,22 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from operator import and_, or_
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlir_gpu_grammar.catalog import dialect_of
 from mlir_gpu_grammar.document.tree import Operation
 
-from .backend.calls import Call, read_call
+from .backend.calls import Argument, Call, read_call
 from .backend.chips import AMD, DIALECT_VENDORS, VENDORS
 from .backend.needs import chips_needed, ptx_names
 from .chip_sets import Chips, modes_of
-from .instance import Instance, lower_instance
+
+if TYPE_CHECKING:
+    from .instance import Instance
 
 TABLE = Path(__file__).parent / "data" / "chips.json"
 Table = Mapping[str, Chips]
@@ -35,15 +38,27 @@ def chips_with_op(name: str) -> Chips | None:
 
 def chips_with(subject: Operation | Instance) -> Chips | None:
     """Those that have this variant. None where that is not known, and for what is no one vendor's."""
-    if isinstance(subject, Instance):
+    if not isinstance(subject, Operation):
         return _chips_with_instance(subject)
     if dialect_of(subject.name) == "amdgpu":
         return _chip_by_chip(subject)
     return chips_with_variant(subject, _table())
 
 
+def chips_with_intrinsic(name: str, arguments: Sequence[int | None] = ()) -> Chips | None:
+    """`name` has its mangled types, and `arguments` the values of those that are constants."""
+    return _chips_with_call(Call(None, "", f"@{name}", tuple(Argument("", str(each)) for each in arguments)), _table())
+
+
+def instance_of(op: Operation, vendor: str = "", chip: str = "") -> Instance:
+    """The lowering is slow to load, and a question by name does not need it."""
+    from .instance import lower_instance
+
+    return lower_instance(op, vendor, chip)
+
+
 def chips_with_variant(op: Operation, table: Table) -> Chips | None:
-    instance, vendor = lower_instance(op), DIALECT_VENDORS.get(dialect_of(op.name))
+    instance, vendor = instance_of(op), DIALECT_VENDORS.get(dialect_of(op.name))
     if not vendor and op.name not in ("llvm.call_intrinsic", "llvm.inline_asm"):
         return None
     if vendor and instance.lines and not any(vendor_calls(instance)):
@@ -87,7 +102,7 @@ def _chip_by_chip(op: Operation) -> Chips | None:
     """An amdgpu op becomes other intrinsics on each chip, and its conversion refuses the chips that have none."""
     found = []
     for chip in dict.fromkeys(mode.chip for mode in modes_of(AMD)):
-        if (instance := lower_instance(op, chip=chip)).lines:
+        if (instance := instance_of(op, chip=chip)).lines:
             needed = [_chips_with_call(call, _table()) for call in vendor_calls(instance) if call.is_intrinsic]
             if not all(needed):
                 return None

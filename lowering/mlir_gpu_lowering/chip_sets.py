@@ -36,7 +36,7 @@ _AMD_CHIPS = {
     "gfx906": _AmdChip("gfx9", (64,)),
     "gfx908": _AmdChip("gfx9", (64,)),
     "gfx90a": _AmdChip("gfx9", (64,)),
-    "gfx942": _AmdChip("gfx9", (64,)),
+    "gfx942": _AmdChip("gfx9", (64,), "9-4-generic"),
     "gfx950": _AmdChip("gfx9", (64,)),
     "gfx1010": _AmdChip("gfx10", (32, 64), "10-1-generic"),
     "gfx1011": _AmdChip("gfx10", (32, 64), "1012", ("gfx1011", "gfx1012")),
@@ -50,6 +50,14 @@ _AMD_CHIPS = {
 }
 _GENERATION_NAMES = {"gfx120x": ("gfx1200", "gfx1201"), "gfx125x": ("gfx1250", "gfx1251")}
 _STANDS_FOR = {f"gfx{other}": name for name, chip in _AMD_CHIPS.items() for other in chip.alike.split()}
+_STANDS_FOR |= dict.fromkeys(("sm_20", "sm_21", "sm_30", "sm_32", "sm_35", "sm_37"), "sm_50")  # they have no more
+
+
+def wave_sizes_of(chip: str) -> tuple[int, ...]:
+    """LLVM's default is the first. Empty but for the AMD chips on record."""
+    name = chip.partition(":")[0]
+    known = _AMD_CHIPS.get(_STANDS_FOR.get(name, name))
+    return known.wave_sizes if known else ()
 
 
 @cache
@@ -67,10 +75,12 @@ class Chips:
     modes: frozenset[Mode]
 
     @classmethod
+    @cache
     def every(cls, vendor: Vendor) -> Chips:
         return cls(vendor, frozenset(modes_of(vendor)))
 
     @classmethod
+    @cache
     def meeting(cls, requirement: str) -> Chips:
         """From the catalog's notation for NVIDIA's chips, such as `SM<90>`."""
         modes = (mode for mode in modes_of(NVIDIA) if (chip := Chip.named(mode.chip)) and chip.meets(requirement))

@@ -67,12 +67,17 @@ _IMMEDIATES: dict[str, tuple[int, Sequence[int]]] = {
 }
 
 
+def functions(version: str) -> Iterator[tuple[str, list[str]]]:
+    """Each op's name, and the functions with an instance of it that the lowering's tests use."""
+    for path in sorted(_INSTANCES.glob("*.py")):
+        yield from runpy.run_path(str(path))["instances"](version).items()
+
+
 def ops() -> Iterator[Operation]:
-    """The instances that the lowering's tests use, for every version."""
-    makers = [runpy.run_path(str(path))["instances"] for path in sorted(_INSTANCES.glob("*.py"))]
+    """Those instances, for every version."""
     for version in VERSIONS:
-        for name, functions in (entry for make in makers for entry in make(version).items()):
-            body = Document("\n".join(functions), version).sections[0].body
+        for name, texts in functions(version):
+            body = Document("\n".join(texts), version).sections[0].body
             yield from (op for op in body.walk() if isinstance(op, Operation) and op.name == name)
 
 

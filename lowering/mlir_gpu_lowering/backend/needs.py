@@ -107,6 +107,11 @@ def chips_needed(ptx: str) -> set[str]:
     return {chips for _, chips, _ in _needs_of(ptx)}
 
 
+def version_needed(ptx: str) -> int:
+    """The PTX version, times ten, or 0 where nothing is known."""
+    return max((version for _, _, version in _needs_of(ptx)), default=0)
+
+
 def _needs_of(ptx: str) -> Iterator[tuple[str, str, int]]:
     """An instruction's name, chips and a version."""
     for name in ptx_names(ptx):

@@ -70,7 +70,11 @@ def _check(document: Document, unit: Unit, options: Options, checked: _CheckedSe
 
 def _targets(in_ir: list[Named], options: Options) -> tuple[Target, ...]:
     fallback = [Named(options.fallback_target)] if options.fallback_target else []
-    named = [Named(options.target)] if options.target else in_ir or fallback
+    named = (
+        [next((each for each in in_ir if each.chip == options.target), Named(options.target))]
+        if options.target
+        else in_ir or fallback
+    )
     return tuple(Target(vendor.name.lower(), *each) for each in named if (vendor := vendor_of(each.chip)))
 
 
