@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,20 @@ def test_edits_go_on_while_llvm_hangs():
             os.kill(worker, signal.SIGCONT)
         (problem,) = session._receive()["result"]["problems"]
         assert problem["range"]["start"] == {"line": 1, "character": 2}  # in the text that was asked about
+
+
+@linux_only
+def test_a_cancelled_preview_stops_its_compilation():
+    with Session() as session:
+        session.open(KERNEL)
+        session.lower(emit="ptx")
+        os.kill(worker := worker_of(session), signal.SIGSTOP)
+        ask_for_ptx(session, "running")
+        time.sleep(0.3)  # nothing outside the server shows that the request has reached the worker
+        session.notify("$/cancelRequest", id="running")
+        assert session._receive()["error"]["code"] == -32800
+        assert "commit_group" in session.lower(emit="ptx")["result"]["modules"][0]["text"]
+        assert worker_of(session) != worker
 
 
 @linux_only

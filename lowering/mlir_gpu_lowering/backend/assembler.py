@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from . import compiler, resources
+from . import compiler, needs, resources
 from .process import Worker
 from .ptx_text import PtxFunction, PtxText
 from .ptxas import Message, messages_in
@@ -17,6 +17,7 @@ _NEEDS_VERSION = re.compile(r"requires PTX ISA \.version (\d+\.\d+)")
 _NEWEST_VERSION = re.compile(r"Unsupported \.version .*current version is '(\d+\.\d+)'")
 _NAMES = re.compile(r"'([\w$]+)'|\b(?:entry|function|kernel) ([\w$]+)")
 _INSTRUCTIONS = re.compile(r"\b(?:setmaxnreg|wgmma\.mma_async)\b")  # those that it remarks on without a line
+_STAGE_START = re.compile(r"wgmma\.(?:fence|wait_group)|\.entry|\.func")
 _ONLY_UNLINKED = re.compile(r"(?i)\bextern\b|compilation units")  # a real build links first
 
 
@@ -32,6 +33,7 @@ class Assembler:
         self._deadline = time.monotonic() + compiler.TIME_LIMIT
         self._left_out: set[PtxFunction] = set()
         self._version = ""  # in place of the text's own
+        self._newest = ""  # the version that this ptxas stops at, if the text is for a later one
         self._too_old = False
         self._unlinked = False
         self.objections: list[Objection] = []
@@ -48,7 +50,7 @@ class Assembler:
             errors = [each for message in messages if message.is_error for each in self._traced(message)]
             failing = {self._ptx.function_at(each.lines[0]) for each in errors} - self._left_out
             self.objections += [each for each in errors if self._is_users(each)]
-            note = " · without linked code" * self._unlinked
+            note = f" · {resources.UNLINKED}" * self._unlinked
             self.usage |= {kernel: text + note for kernel, text in resources.from_ptxas(self._ptx, said)}
             if not (functions := set(filter(None, failing))):
                 break
@@ -68,17 +70,23 @@ class Assembler:
         """Whether it objects to a choice of ours, which is now changed."""
         before = self._version, self._unlinked
         if newest := _NEWEST_VERSION.search(said):
-            self._version, self._too_old = newest[1], True
-        elif not self._too_old:
+            self._version = self._newest = newest[1]
+            newer = {each for each in self._ptx.functions if self._version_for(each) > float(self._newest)}
+            self._left_out |= newer
+            self._too_old = not newer  # then the target asks for that version, and any instruction may be from it
+        elif not self._newest:
             self._version = max([self._version or "0", *_NEEDS_VERSION.findall(said)], key=float).removeprefix("0")
         self._unlinked |= "Unresolved extern function" in said
         return before != (self._version, self._unlinked)
+
+    def _version_for(self, function: PtxFunction) -> float:
+        return needs.version_needed("\n".join(map(self._ptx.code, function.body))) / 10
 
     def _traced(self, message: Message) -> Iterator[Objection]:
         ptx = self._ptx
         if message.line is not None:
             line = min(message.line, len(ptx.lines) - 1)
-            line = ptx.cause_of_error_at(line) if message.is_error else line
+            line = ptx.cause_of_error_at(line, self._left_out) if message.is_error else line
             if (function := ptx.function_at(line)) not in self._left_out:
                 exact = ptx.origins[line] is not None
                 yield Objection(message, [function.lines.start if function and not exact else line], exact)
@@ -101,6 +109,9 @@ class Assembler:
         (_, text, is_error), line = objection.message, objection.lines[0]
         if _ONLY_UNLINKED.search(text) or _NEEDS_VERSION.search(text) or "Internal" in text:
             return False
+        if text.startswith("warpgroup.arrive is injected"):  # after a fence, that is for copies that LLVM sank past it
+            earlier = (self._ptx.code(at) for at in reversed(range(line)))
+            return "wgmma.fence" not in next(filter(_STAGE_START.search, earlier), "")
         if objection.exact and line not in self._ptx.inline:
             misprinted = text.startswith("Parsing error") or self._ptx.code(line).startswith("pmevent.mask")
             return not (is_error and (misprinted or self._too_old))

@@ -194,7 +194,7 @@ class _Compilation:
             return None
         function, calls = shown[count - 1], module.calls_in([shown[count - 1]])
         for number in function.lines if complaint.instruction else ():
-            if module.lines[number].startswith(complaint.instruction):
+            if complaint.instruction in module.lines[number]:
                 return number
         kept = bisect_left(range(len(calls) + 1), True, key=lambda kept: self._fails([function], target, calls[kept:]))
         return calls[kept - 1] if 0 < kept <= len(calls) else function.lines.start

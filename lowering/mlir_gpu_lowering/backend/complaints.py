@@ -10,7 +10,7 @@ from .line_map import FILE
 
 _LOCATION = re.compile(rf"(?:{FILE}|<string>):(\d+)")
 _INTRINSIC = re.compile(r"[%@](llvm\.[\w.]+)")
-_INSTRUCTION = re.compile(r"(?m)^  %\d+ = \w+ ")
+_INSTRUCTION = re.compile(r'(?m)^  %\d+ = \w+ |syncscope\("[^"]*"\)')
 _NOISE = re.compile(
     rf"LLVM ERROR: |(?:{FILE}|<string>|<unknown>|<inline asm>)(?::\d+)+: |error: |in function .*?\): | at line \d+"
 )
@@ -23,7 +23,7 @@ class Complaint(NamedTuple):
     reason: str
     line: int | None = None  # of the module's text
     intrinsic: str = ""  # the start of the callee's name
-    instruction: str = ""  # the start of one that the verifier printed
+    instruction: str = ""  # a part of the one that LLVM names
 
     @property
     def is_limit(self) -> bool:
@@ -43,6 +43,6 @@ def read_complaint(said: str, lines: Sequence[str]) -> Complaint:
     else:
         reason = f"LLVM says: {reason[:_LONGEST]}"
     line = int(location[1]) - 1 if location else -1
-    instruction = _INSTRUCTION.search(said)
+    instruction = _INSTRUCTION.search(re.sub(r'syncscope ("[^"]*")', r"syncscope(\1)", said))
     named = f"@{intrinsic[1]}" if intrinsic else "", instruction[0] if instruction else ""
     return Complaint(reason, line if 0 <= line < len(lines) else None, *named)

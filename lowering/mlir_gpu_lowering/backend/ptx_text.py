@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .line_map import Mapped
 
 _BEGIN = re.compile(r"-- Begin function (.*)")
+_HEAD = re.compile(r"\.(?:entry|func) ")
 _COMMENT = re.compile(r"//.*|/\*.*?\*/")
 
 
@@ -36,8 +37,11 @@ class PtxText:
             elif line == "{":
                 body = body or number + 1
             elif line.endswith("-- End function"):
-                is_kernel = any(".entry " in each for each in self.lines[start:body])
-                self.functions.append(PtxFunction(name, range(start, number + 2), range(body, number), is_kernel))
+                # The module's declarations come between the first function's mark and its head.
+                head = next((at for at in reversed(range(start, body)) if _HEAD.search(self.code(at))), start)
+                self.origins[head] = self.origins[start]
+                is_kernel = ".entry " in self.lines[head]
+                self.functions.append(PtxFunction(name, range(head, number + 2), range(body, number), is_kernel))
 
     def function_at(self, line: int) -> PtxFunction | None:
         return next((each for each in self.functions if line in each.lines), None)
@@ -53,9 +57,9 @@ class PtxText:
             lines[gone.start : gone.stop] = [""] * len(gone)
         return "\n".join([*lines, ""])
 
-    def cause_of_error_at(self, line: int) -> int:
+    def cause_of_error_at(self, line: int, left_out: Collection[PtxFunction]) -> int:
         """Inline assembly that lacks a brace or its last semicolon only trips up what follows it."""
-        for function in self.functions:
+        for function in (each for each in self.functions if each not in left_out):
             braces = [at for at in function.body if at in self.inline and self._opens(at)]
             if braces and braces[0] <= line and sum(map(self._opens, braces)):
                 return braces[0]

@@ -9,14 +9,17 @@ from math import prod
 from .line_map import Mapped
 from .ptx_text import PtxFunction, PtxText
 
+UNLINKED = "without linked code"
 _ARRAY = r"\.{}\s+\.align \d+ \.[a-z]+(\d+)\s+([\w$]+)((?:\[\d*\])*)"
-_AMD_FIGURES = (
-    ("NumVgprs", "{} VGPRs"),
-    ("NumAgprs", "{} AGPRs"),
-    ("TotalNumSgprs", "{} SGPRs"),
-    ("ScratchSize", "{} B scratch"),
-    ("LDSByteSize", "{} B LDS"),
-    ("Occupancy", "occupancy {}"),
+_BEGIN = "-- Begin function "
+_FIELD = re.compile(r"(?m)^    \.(\w+): +(\S+)$")
+_AMD_FIGURES = (  # in LLVM's comments, in the metadata, and in our words
+    ("NumVgprs", "vgpr_count", "{} VGPRs"),
+    ("NumAgprs", "agpr_count", "{} AGPRs"),
+    ("TotalNumSgprs", "sgpr_count", "{} SGPRs"),
+    ("ScratchSize", "private_segment_fixed_size", "{} B scratch"),
+    ("LDSByteSize", "group_segment_fixed_size", "{} B LDS"),
+    ("Occupancy", "", "occupancy {}"),
 )
 
 
@@ -37,13 +40,17 @@ def from_ptx(ptx: PtxText, kernel: PtxFunction) -> str:
 
 
 def from_amdgcn(lines: Mapped) -> Iterator[tuple[int | None, str]]:
-    """LLVM prints a formula in place of a figure that depends on a function it has not seen."""
-    starts = [at for at, (line, _) in enumerate(lines) if "-- Begin function " in line]
+    """Where a figure depends on a function that LLVM has not seen, only the metadata has a number."""
+    entries = re.split(r"(?m)^  - ", "\n".join(line for line, _ in lines).partition("amdhsa.kernels:")[2])
+    metadata = {fields.get("name"): fields for fields in (dict(_FIELD.findall(f"    {each}")) for each in entries)}
+    starts = [at for at, (line, _) in enumerate(lines) if _BEGIN in line]
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False):
-        info = "\n".join(line for line, _ in lines[start:stop]).partition("; Kernel info:")[2]
-        figures = dict(re.findall(r"(?m)^; (\w+): (\d+)(?: bytes.*)?$", info))
-        if known := [words.format(figures[name]) for name, words in _AMD_FIGURES if name in figures]:
-            yield lines[start][1], " · ".join(known + ["registers depend on linked code"] * ("NumVgprs" not in figures))
+        if info := "\n".join(line for line, _ in lines[start:stop]).partition("; Kernel info:")[2]:
+            printed = dict(re.findall(r"(?m)^; (\w+): (\d+)(?: bytes.*)?$", info))
+            fields = metadata.get(lines[start][0].partition(_BEGIN)[2], {})
+            figures = ((printed.get(name) or fields.get(field), words) for name, field, words in _AMD_FIGURES)
+            known = [words.format(figure) for figure, words in figures if figure]
+            yield lines[start][1], " · ".join(known + [UNLINKED] * ("NumVgprs" not in printed))
 
 
 def _bytes(what: str, report: str) -> int:

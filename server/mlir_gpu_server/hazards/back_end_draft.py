@@ -17,7 +17,7 @@ from mlir_gpu_lowering.backend.options import Options
 from mlir_gpu_lowering.backend.process import WORKER, Worker
 from mlir_gpu_lowering.backend.ptxas import find_ptxas
 from mlir_gpu_lowering.backend.retargeting import retargeted
-from mlir_gpu_lowering.backend.review import Fault, Review, review
+from mlir_gpu_lowering.backend.review import Review, review
 from mlir_gpu_lowering.backend.targets import Choice, Named
 from mlir_gpu_lowering.llvmir.data_layouts import triple_of
 from mlir_gpu_lowering.preview import SectionLowering
@@ -25,6 +25,7 @@ from mlir_gpu_lowering.units import Unit
 
 from ..lingering import Lingering
 from ..source_file import SourceFile
+from .back_end_duplicates import AlreadySaid
 
 _MESSAGES = {
     Code.BACKEND_FAILURE: "{what} does not compile for {chip}: {reason}",
@@ -62,8 +63,7 @@ class Draft:
     def apply(self, reviews: list[Review]) -> None:
         """The checks that run as the user types must be up to date, since what they say is not said again."""
         source, document = self._source, self._source.document
-        warned = {document.statement_at(each.range.start).node for each in source.hazards}
-        warned_ops = {node for node in warned if isinstance(node, Operation)}
+        said = AlreadySaid(document, source.hazards)
         warnings: dict[Operation, Diagnostic] = {}
         usage = []
         for (unit, choice, _, origins), (faults, kernels) in zip(self._modules, reviews, strict=True):
@@ -71,7 +71,7 @@ class Draft:
                 checkpoint()
                 ops = [op for line in fault.lines if (op := _op_of(origins[line]))]
                 op = next(iter(ops), unit.anchor or unit.members[0])
-                if warned_ops.isdisjoint(_causes(fault, ops, unit, warned_ops)):
+                if not said.covers(fault, ops, unit):
                     what = f"'{op.name}'" if op.shape.symbol is None else SymbolRefAttr((op.shape.symbol,)).text
                     what = what if ops else "this module"
                     message = _MESSAGES[fault.code].format(what=what, chip=choice.chips[0], reason=fault.reason)
@@ -107,20 +107,6 @@ def _fallback(document: Document, unit: Unit, options: Options) -> list[Named]:
     for_a_gpu = unit.on_device or any(name.partition(".")[0] in (*DIALECT_VENDORS, "gpu") for name in names)
     _, chip = targets.for_conversion(document, unit, "", options)
     return [Named(chip)] if chip and for_a_gpu else []
-
-
-def _causes(fault: Fault, ops: list[Operation], unit: Unit, warned: set[Operation]) -> Iterator[object]:
-    """The ops on which another check would put the same mistake."""
-    yield from ops
-    if fault.exact:
-        operands = (op.region.resolve(op.names[use.slot]) for op in ops for use in op.shape.uses)
-        yield from (value.owner for value in operands if value)
-    elif not ops:
-        yield from (op for op in warned if any(each in unit.members for each in (op, *op.ancestors())))
-    elif len(ops) == 1:  # nothing narrower than a function is known
-        yield from (op for op in warned if ops[0] in op.ancestors())
-        used = {name for shape in unit.shapes.get(ops[0], ()) for name in shape.symbols_used}
-        yield from (op for op in unit.members if op.shape.symbol in used)
 
 
 def _op_of(node: Node | None) -> Operation | None:
