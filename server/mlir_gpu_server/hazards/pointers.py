@@ -21,10 +21,11 @@ GLOBALS = ("llvm.mlir.global", "memref.global")
 ALLOCAS = ("llvm.alloca", "memref.alloca")
 _ALLOCATIONS = (*ALLOCAS, "memref.alloc", "gpu.dynamic_shared_memory", "nvgpu.mbarrier.create")
 _ADDRESSES = {"llvm.mlir.addressof": "global_name", "memref.get_global": "name"}
-_SAME_ADDRESS = frozenset(
-    "llvm.addrspacecast llvm.bitcast llvm.freeze memref.memory_space_cast memref.cast memref.assume_alignment "
-    "memref.collapse_shape memref.expand_shape memref.reshape memref.transpose vector.type_cast".split()
-)
+_SAME_ADDRESS = {
+    *("llvm.addrspacecast", "llvm.bitcast", "llvm.freeze", "vector.type_cast"),
+    *("memref.memory_space_cast", "memref.cast", "memref.assume_alignment"),
+    *("memref.collapse_shape", "memref.expand_shape", "memref.reshape", "memref.transpose"),
+}
 _MOST_STEPS = 200
 _MOST_TERMS_DEEP = 4
 

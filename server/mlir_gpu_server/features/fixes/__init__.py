@@ -12,8 +12,15 @@ from mlir_gpu_grammar.document.buffer import Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 
 from ..edits import Action, Edit
-from . import mismatches, names, repairs, terminators  # noqa: F401 - they register their fixes
-from . import suggestions  # noqa: F401
+from . import (  # noqa: F401 - they register their fixes
+    inline_assembly,
+    memory,
+    mismatches,
+    names,
+    repairs,
+    suggestions,
+    terminators,
+)
 from .registry import FIXERS, Fault, Proposal
 from .trial import Trial
 
