@@ -103,7 +103,7 @@ def on_device(module: Module, check: VendorCheck) -> Iterator[Finding]:
     hinted = hinted or {vendor for member in module.members for vendor in member.fact(_vendors_named)}
     on_host = not module.unit.on_device and (
         "gpu.container_module" in module.unit.attributes
-        or "gpu.module" in (op.name for ops in module.unit.body.symbols.values() for op in ops)
+        or any(_is_for_host(ops[0]) for ops in module.unit.body.symbols.values())
         or any(name in member.by_name for member in module.members for name in _HOST_OPS)
     )
     for member in module.members:
@@ -115,6 +115,12 @@ def on_device(module: Module, check: VendorCheck) -> Iterator[Finding]:
             for finding in member.fact(_bound(check, vendor)):
                 if not on_host or is_kernel(member.op) or _is_launched(finding):
                     yield finding
+
+
+def _is_for_host(symbol: Operation) -> bool:
+    """Whether only host code has it: a module of kernels, an entry point, or a function of MLIR's GPU runtime."""
+    name = symbol.shape.symbol or ""
+    return symbol.name == "gpu.module" or name.startswith("mgpu") or (name == "main" and not is_kernel(symbol))
 
 
 @lru_cache

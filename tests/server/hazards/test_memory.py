@@ -1,12 +1,12 @@
 from textwrap import dedent
 
 import pytest
-from warned import check_warnings, warnings_in
 
 from mlir_gpu_server.features.edits import applied
 from mlir_gpu_server.features.fixes import fixes_for
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile
+from warned import check_warnings, warnings_in
 
 
 def codes(text, target=None):
@@ -194,7 +194,7 @@ def test_offsets_in_memrefs():
       %2 = nvgpu.device_async_copy %g[%row], %t[%row, %c4], 8 : memref<64xf16> to !tile // warns misaligned-address
       %3 = nvgpu.device_async_copy %g[%row], %t[%row, %c4], 4 : memref<64xf16> to !tile
       return
-    }""")  # noqa: E501
+    }""")
 
 
 def fixed(text, target):

@@ -16,7 +16,7 @@ from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..kernels import number_in
+from ..kernels import is_kernel, number_in
 from ..pointers import ALLOCAS, GLOBALS, Origin, gpu_layout, origin_of_operand, size_of
 from ..program import Member, Module
 from ..registry import checks_module, warning
@@ -47,11 +47,12 @@ def _mbarrier(operand: str) -> _Need:
 
 _TMA_SOURCE = _Need("srcMem", 128, "a TMA source", strict=True)
 _TMA_DESTINATION = _Need("dstMem", 128, "a TMA destination", strict=True)
+_BULK_SOURCE = _Need("srcMem", 16, "a bulk copy", strict=True)
 _TENSOR_MAP = _Need("tmaDescriptor", 64, "a tensor map", strict=True)
 # The first pattern that matches counts, and an op need not have each operand.
 _NEEDS = {
     "nvvm.cp.async.bulk.tensor.*": (_TMA_SOURCE, _TMA_DESTINATION, _TENSOR_MAP, _mbarrier("mbar")),
-    "nvvm.cp.async.bulk.*": (_Need("srcMem", 16, "a bulk copy"), _Need("dstMem", 16, "a bulk copy"), _mbarrier("mbar")),
+    "nvvm.cp.async.bulk.*": (_BULK_SOURCE, _BULK_SOURCE._replace(operand="dstMem"), _mbarrier("mbar")),
     "nvgpu.tma.async.load": (_TMA_DESTINATION._replace(operand="dst"),),
     "nvgpu.tma.async.store": (_TMA_SOURCE._replace(operand="src"),),
     "nvvm.mbarrier.*": (_mbarrier("addr"),),
@@ -94,13 +95,18 @@ def _alignment(module: Module) -> Iterator[Finding]:
 def _faults(member: Member, vendor: str) -> Iterator[Finding]:
     names = [name for name in member.by_name if name in _ACCESSES or name in _BY_ATTRIBUTE or _fixed_needs(name)]
     for op in sound_ops(member, names):
-        if size := _torn_atomic(op.shape):
+        if (size := _torn_atomic(op.shape)) and not _may_be_on_cpu(op, member):
             message = f"an atomic access of {size} bytes must be aligned to its size; state an alignment of {size}"
             yield warning(op, Code.UNDER_ALIGNED, message, "alignment")
             continue
         for need in _needs(op.shape, vendor):
             if (origin := origin_of_operand(op, need.operand)) and (finding := _fault(op, need, origin)):
                 yield finding
+
+
+def _may_be_on_cpu(op: Operation, member: Member) -> bool:
+    """There, a library call serves an atomic of any alignment."""
+    return not (member.targets or is_kernel(member.op) or space_of(op.shape.type(_ACCESSES[op.name])))
 
 
 @cache
