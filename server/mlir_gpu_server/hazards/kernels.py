@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
 from mlir_gpu_grammar.document.tree import Operation
-from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr
+from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.shape import Shape
 
+from .constants import constant_named
 from .program import Member, Module
 
 _KERNEL_MARKS = ("nvvm.kernel", "rocdl.kernel", "gpu.kernel", "kernel")
 _KERNEL_CONVENTIONS = ("ptx_kernelcc", "amdgpu_kernelcc")
-EXACT_BLOCK_SIZES = ("nvvm.reqntid", "rocdl.reqd_work_group_size", "known_block_size", "gpu.known_block_size")
+EXACT_SIZES = {  # the attributes that fix a size along each axis
+    "block": ("nvvm.reqntid", "rocdl.reqd_work_group_size", "known_block_size", "gpu.known_block_size"),
+    "cluster": ("nvvm.cluster_dim", "known_cluster_size", "gpu.known_cluster_size"),
+    "grid": ("known_grid_size", "gpu.known_grid_size"),
+}
 
 
 class Bound(NamedTuple):
@@ -54,7 +59,7 @@ def flat_size_in(shape: Shape) -> tuple[int, int] | None:
 
 
 def bounds_of(shape: Shape) -> Iterator[Bound]:
-    for name in EXACT_BLOCK_SIZES:
+    for name in EXACT_SIZES["block"]:
         if sizes := sizes_in(shape, name):
             yield Bound(name, prod(sizes), prod(sizes))
     if sizes := sizes_in(shape, "nvvm.maxntid"):
@@ -66,21 +71,55 @@ def bounds_of(shape: Shape) -> Iterator[Bound]:
 
 
 def block_size(function: Operation) -> int | None:
-    """The most threads that it can be launched with, where it declares that."""
+    """The most threads that it can be launched with, where it declares that. It may be a `gpu.launch`."""
+    if function.name == "gpu.launch":
+        return _total(launch_sizes(function, "block"))
     return min((bound.most for bound in bounds_of(function.shape) if bound.most > 0), default=None)
+
+
+def cluster_size(function: Operation) -> int | None:
+    """As `block_size`, for the blocks in a cluster."""
+    if function.name == "gpu.launch":
+        return _total(launch_sizes(function, "cluster"))
+    declared = (_total(sizes_in(function.shape, name)) for name in EXACT_SIZES["cluster"])
+    return next(filter(None, declared), None) or _total([number_in(function.shape, "nvvm.cluster_max_blocks")])
+
+
+def launch_sizes(launch: Operation, level: str) -> list[int | None]:
+    """The constants among the three sizes of its "grid", "block" or "cluster"."""
+    return [constant_named(launch, f"{level}Size{axis}") if launch.shape.sound else None for axis in "XYZ"]
+
+
+def _total(sizes: Sequence[int | None]) -> int | None:
+    known = [size for size in sizes if size is not None and size > 0]
+    return prod(known) if known and len(known) == len(sizes) else None
+
+
+def launched_around(op: Operation) -> Operation | None:
+    """The `gpu.launch` or the function that holds it."""
+    return next((each for each in op.ancestors() if each.name == "gpu.launch" or each.has_trait("Function")), None)
+
+
+def kernel_of(launch: Operation) -> Operation | None:
+    """The function that a `gpu.launch_func` names."""
+    name = launch.shape.attributes.get("kernel")
+    found = launch.find_symbol(name)[0] if isinstance(name, SymbolRefAttr) else None
+    return found if found and found.shape.sound and found.has_trait("Function") else None
 
 
 def reached(module: Module, member: Member) -> list[Member]:
     """The other functions and globals of the module that it refers to, directly or through them."""
-    by_symbol, found = module.symbols, [member]
-    seen = {member}
-    for each in found:
+    return [each for each in reached_from(module, member.fact(_symbols_used)) if each is not member]
+
+
+def reached_from(module: Module, symbols: Sequence[str]) -> list[Member]:
+    pending, found = list(symbols), dict[Member, None]()
+    for name in pending:
         checkpoint()
-        for name in each.fact(_symbols_used):
-            if (other := by_symbol.get(name)) and other not in seen:
-                seen.add(other)
-                found.append(other)
-    return found[1:]
+        if (member := module.symbols.get(name)) and member not in found:
+            found[member] = None
+            pending += member.fact(_symbols_used)
+    return list(found)
 
 
 def _symbols_used(member: Member) -> list[str]:
