@@ -78,11 +78,11 @@ def _numbered(ptx: str) -> str:
 
 def _registers(value: Value) -> list[str]:
     if isinstance(value.type, StructType):
-        return [_register(field) for field in value.type.fields]
-    return ["n" if value.definer and value.definer.name == "llvm.mlir.constant" else _register(value.type)]
+        return [register_for(field) for field in value.type.fields]
+    return ["n" if value.definer and value.definer.name == "llvm.mlir.constant" else register_for(value.type)]
 
 
-def _register(type_: Type) -> str:
+def register_for(type_: Type) -> str:
     scalar = _packed(type_) if isinstance(type_, VectorType) else type_
     if isinstance(scalar, PointerType):
         return "r" if scalar.address_space == _SHARED else "l"

@@ -17,6 +17,7 @@ from . import (  # noqa: F401 - they register their fixes
     memory,
     mismatches,
     names,
+    protocols,
     repairs,
     suggestions,
     terminators,
