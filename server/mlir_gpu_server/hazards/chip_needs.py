@@ -35,6 +35,7 @@ class Need(NamedTuple):
     subject: str  # for a message
     chips: Chips
     at: str = ""  # the operand or attribute at fault
+    newer: str = ""  # the chips that have it, where none of those on record does
 
 
 Needs = list[tuple[Need, list[Operation]]]
@@ -103,6 +104,9 @@ def _constants(op: Operation) -> tuple[int | None, ...]:
 
 
 def _of_vendor_op(op: Operation) -> Iterator[Need]:
+    if op.shape.value("pzo"):
+        yield Need("'pzo'", Chips(NVIDIA, frozenset()), "pzo", newer="sm_107a and sm_107f")
+        return
     any_variant = chips_with_op(op.name)
     chips = (None if op.name.startswith(_WITHOUT_VARIANTS) else chips_with(op)) or any_variant
     subject = f"this form of '{op.name}'" if any_variant and chips != any_variant else f"'{op.name}'"

@@ -23,6 +23,8 @@ from ..registry import checks_module, warning
 from .targets import is_host_code, ptx_version_in, version_text
 
 _WAVE_FEATURE = re.compile(r"([+-])wavefrontsize(32|64)")
+_EMULATED = ("amdgpu.raw_buffer_atomic_fadd", "amdgpu.raw_buffer_atomic_fmax")
+_BALLOT = re.compile(r"'(?:rocdl|gpu|llvm\.amdgcn)\.ballot")
 _Use = tuple[Operation, Need]
 
 
@@ -51,16 +53,16 @@ def _lacking(member: Member) -> list[Finding]:
 
 
 def _fault(op: Operation, need: Need, target: Target, wave_size: int | None) -> tuple[Code, str] | None:
-    (subject, chips, _), chip = need, target.chip
+    (subject, chips, _, newer), chip = need, target.chip
     if (vendor := vendor_of(chip)) and vendor is not chips.vendor:
         return Code.OTHER_VENDOR, (
             f"{subject} is for {chips.vendor.name} chips, but the target is {vendor.name}'s {chip}; "
             f"use {vendor.name}'s counterpart, or change the target"
         )
-    if not chips.modes or chips.has(chip, wave_size):
+    if not (chips.modes or newer) or chips.has(chip, wave_size):
         return None
     mend = f"add +wavefrontsize{96 - wave_size} to the target's features" if wave_size and chips.has(chip) else ""
-    if "ballot" in op.text and wave_size and "inverse" not in op.text:
+    if wave_size and _BALLOT.search(subject):
         return Code.WAVE_SIZE, (
             f"{chip} runs waves of {wave_size} lanes here, and a ballot has a bit for each; "
             f"make its result i{wave_size}" + f", or {mend}" * bool(mend)
@@ -71,8 +73,9 @@ def _fault(op: Operation, need: Need, target: Target, wave_size: int | None) -> 
             f"use the form for that size, or {mend}"
         )
     variant = next((chip + suffix for suffix in "af" if chip + suffix in chips.listed.split()), None)
-    mend = f"target {variant}" if variant else "change the target, or do without it"
-    return Code.NOT_ON_CHIP, f"{subject} is not available on {chip}, only on {chips.text}; {mend}"
+    other_way = "run amdgpu-emulate-atomics" if op.name in _EMULATED else "do without it"
+    mend = f"target {variant}" if variant else f"change the target, or {other_way}"
+    return Code.NOT_ON_CHIP, f"{subject} is not available on {chip}, only on {newer or chips.text}; {mend}"
 
 
 def _version_fault(op: Operation, need: Need, target: Target) -> tuple[Code, str] | None:
@@ -151,8 +154,9 @@ def _conflict(uses: Sequence[_Use], reason: str) -> Finding | None:
         if before and not common.modes:
             rivals = (other for _, other in uses[:at] if not (other.chips & need.chips).modes)
             other = next(rivals, Need("the code before it", before))
+            rival = "an earlier form" if other.subject == need.subject else other.subject
             message = (
-                f"no chip has both {need.subject} (on {need.chips.text}) and {other.subject} (on {other.chips.text})"
+                f"no chip has both {need.subject} (on {need.chips.text}) and {rival} (on {other.chips.text})"
                 f"{reason}; keep each chip's ops in a kernel of their own"
             )
             return warning(op, Code.NO_COMMON_CHIP, message, need.at)
