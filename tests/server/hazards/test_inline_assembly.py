@@ -141,6 +141,13 @@ def test_host_assembly_is_not_taken_for_ptx():
         (None, PTX + '"{ exit@ }"', "", ";"),
         (None, RESULT + '"not.b32 {$w0}, {$r0}@" ro(%a : i32) -> i32', "", ";"),
         (None, ASM + '"mov.u32 $0, @smid;", "=r" : () -> i32', "%%", "%"),
+        (
+            "22",
+            '%y = @ loc("k.py":1:1)',
+            '"nvvm.inline_ptx"()\n <{operandSegmentSizes = array<i32: 0, 0, 0>, ptxCode = "mov.u32 $0, %smid;"}>'
+            " : () -> i32",
+            ASM + '"mov.u32 $0, %smid;", "=r" : () -> i32',
+        ),
         ("22", "@", PTX + '"membar.gl;"', ASM + '"membar.gl;", "~{memory}" : () -> ()'),
         (
             "22",

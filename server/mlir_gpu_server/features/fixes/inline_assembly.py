@@ -14,7 +14,13 @@ from mlir_gpu_grammar.syntax.lexical import STRING, bracket_end
 from ...hazards.assembly.context import TEXT_ATTRIBUTES, text_of
 from ...hazards.assembly.ptx_operands import intended_text
 from ...hazards.assembly.registers import ptx_letter
-from ...hazards.assembly.template import reference_flaws, refusal_of_immediate, statements, syntax_flaws
+from ...hazards.assembly.template import (
+    ordering_opcode,
+    reference_flaws,
+    refusal_of_immediate,
+    statements,
+    syntax_flaws,
+)
 from ...hazards.program import integer_of
 from .registry import Fault, Proposal, fixes
 
@@ -104,7 +110,7 @@ def _write_as_asm(fault: Fault) -> Iterator[Proposal]:
         # Some instructions take only an immediate.
         if integer_of(value) is not None and not refusal_of_immediate(text, len(outputs) + at):
             inputs[at] = "n" if str(shape.operand_types[at])[0] == "i" else inputs[at]
-    clobbers = ["~{memory}"] * (code is Code.ASM_MEMORY_CLOBBER or bool(shape.value("memoryClobber")))
+    clobbers = ["~{memory}"] * bool(ordering_opcode(text) or shape.value("memoryClobber"))
     constraints = ",".join([f"={letter}" for letter in outputs] + inputs + clobbers)
     names = joined([op.names[use.slot] + f"#{use.result}" * bool(use.result) for use in shape.uses])
     signature = f"({joined(shape.operand_types)}) -> {joined(shape.result_types) or '()'}"

@@ -20,6 +20,11 @@ _OPERAND = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+")
 # An opcode where an operand, or the comma before one, should be. `v.x` is a vector's element.
 _NEXT_OPCODE = re.compile(r"(?:^|[\w\]})])\s+(?:@|[a-z]\w*\.(?![xyzwrgba]\b)[a-z])")
 _WITHOUT_SEMICOLON = re.compile(r"\.(?:loc|file|func|entry|section|version|target|address_size)\b")
+_ORDERING = re.compile(
+    r".*\.(?:acquire|release|acq_rel)\b|(?!.*\.relaxed\b)"
+    r"(?:fence|membar|bar|barrier|mbarrier\.(?:arrive|arrive_drop|try_wait|test_wait)|griddepcontrol\.wait"
+    r"|cp\.async\.(?:bulk\.)?wait_\w+|wgmma\.(?:fence|wait_group)|tcgen05\.(?:fence|wait))\b"
+)
 _FLOATS = ("f16", "f16x2", "bf16", "bf16x2", "f32", "f32x2", "f64")
 _ARITHMETIC = re.compile(r"add|sub|mul|fma|mad|div|min|max|neg|abs|ex2|lg2|sin|cos|tanh|rcp|r?sqrt|copysign|mov")
 _TYPED_SOURCES = {"st": (1,), "red": (1,), "atom": (2,), "cvt": (1,), "set": (1, 2), "setp": (1, 2), "selp": (1, 2)}
@@ -80,6 +85,11 @@ def statements(text: str) -> tuple[Statement, ...]:
 def open_braces(text: str) -> int:
     code = ptx_code(text)
     return code.count("{") - code.count("}")
+
+
+def ordering_opcode(text: str) -> str:
+    """The first that orders other accesses to memory, if there is one."""
+    return next((each.opcode for each in statements(text) if _ORDERING.match(each.opcode)), "")
 
 
 def syntax_flaws(text: str) -> Iterator[Flaw]:

@@ -17,16 +17,20 @@ from mlir_gpu_grammar.verify.nodes import Finding
 from ..assembly.context import brace_flaws, users
 from ..assembly.ptx_operands import GROUPS, first_numbers, intended_text, registers_in
 from ..assembly.registers import fields, ptx_misfit
-from ..assembly.template import NAMED, Flaw, reference_flaws, references, refusal_of_immediate, statements, syntax_flaws
+from ..assembly.template import (
+    NAMED,
+    Flaw,
+    ordering_opcode,
+    reference_flaws,
+    references,
+    refusal_of_immediate,
+    statements,
+    syntax_flaws,
+)
 from ..program import Member, definer
 from ..registry import checks_op, warning
 
 _NOUNS = {"rw": "'rw' operand", "w": "result", "r": "'ro' operand"}
-_ORDERING = re.compile(
-    r".*\.(?:acquire|release|acq_rel)\b|(?!.*\.relaxed\b)"
-    r"(?:fence|membar|bar|barrier|mbarrier\.(?:arrive|arrive_drop|try_wait|test_wait)|griddepcontrol\.wait"
-    r"|cp\.async\.(?:bulk\.)?wait_\w+|wgmma\.(?:fence|wait_group)|tcgen05\.(?:fence|wait))\b"
-)
 _COMMUTATIVE = ("add", "mul", "and", "or", "xor", "min", "max")
 _USE_ASM = "write it as 'llvm.inline_asm'"
 
@@ -47,8 +51,7 @@ def _check_form(op: Operation, member: Member) -> Iterator[Finding]:
 
 @checks_op("nvvm.inline_ptx")
 def _check_clobber(op: Operation, member: Member) -> Iterator[Finding]:
-    opcodes = (each.opcode for each in statements(intended_text(op.shape)))
-    if not op.shape.value("memoryClobber") and (opcode := next(filter(_ORDERING.match, opcodes), None)):
+    if not op.shape.value("memoryClobber") and (opcode := ordering_opcode(intended_text(op.shape))):
         mend = "add 'memory_clobber = true'"
         if not op.since("2026-08"):
             mend = f"MLIR 22 has no 'memory_clobber', so {_USE_ASM} with the constraint '~{{memory}}'"
@@ -141,7 +144,7 @@ def _operand_flaws(op: Operation) -> Iterator[Flaw]:
                     try:
                         misfit = ptx_misfit(register_for(field), field)
                     except LoweringError as error:
-                        yield Flaw(Code.ASM_OPERAND_TYPE, f"MLIR cannot lower this op, since for it {error}", group)
+                        yield Flaw(Code.ASM_OPERAND_TYPE, f"MLIR cannot lower this op: {error}", group)
                     else:
                         if misfit:
                             message = f"MLIR gives it one element's register, and {misfit}; bitcast or split it"
