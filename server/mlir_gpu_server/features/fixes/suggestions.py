@@ -14,7 +14,7 @@ _SUGGESTION = re.compile(r"'([^']+)'.*did you mean '([^']+)'\?")
 _RESULT = re.compile(r"gives '([^']+)', not '([^']+)'")
 
 
-@fixes(Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_INTRINSIC)
+@fixes(Code.UNKNOWN_ATTRIBUTE, Code.UNKNOWN_INTRINSIC, Code.SYNC_SCOPE)
 def _respelling(fault: Fault) -> Iterator[Proposal]:
     """A function is renamed together with its calls."""
     found, op = _SUGGESTION.search(fault.diagnostic.message), fault.node
