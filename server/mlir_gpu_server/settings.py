@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_grammar.document.document import Diagnostic
 from mlir_gpu_grammar.problems import Code, Severity
+from mlir_gpu_lowering.backend.chips import chip_exists
 
 PROJECT_FILE = "mlir-gpu.toml"
 VERSION_CHOICES = ("auto", *VERSIONS)
@@ -82,6 +83,8 @@ def _read(values: Mapping[str, Any], keys: tuple[str, ...], where: str) -> tuple
                 found[Settings._fields[keys.index(key)]] = _PARSERS[keys.index(key)](value)
             except SettingError as error:
                 complaints.append(f"{where}: '{key}' {error}")
+    if (target := found.get("target")) and not chip_exists(target):  # it is kept, since it may be a new one
+        complaints.append(f"{where}: LLVM knows no chip '{target}', so no op is checked against it")
     return Settings(**found), complaints
 
 

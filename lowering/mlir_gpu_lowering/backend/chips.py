@@ -26,6 +26,10 @@ _AMD_CHIPS = (
     "1010 1011 1012 1013 1030 1031 1032 1033 1034 1035 1036 1100 1101 1102 1103 1150 1151 1152 1153 "
     "1200 1201 1250 1251 9-generic 9-4-generic 10-1-generic 10-3-generic 11-generic 12-generic"
 )
+_AFTER_LLVM_22 = (
+    "sm_107 sm_107a sm_107f gfx1154 gfx1170 gfx1171 gfx1172 gfx1250-strict gfx1310 "
+    "gfx11-7-generic gfx12-5-generic gfx13-generic"
+)
 
 
 class Vendor(NamedTuple):
@@ -72,6 +76,11 @@ DIALECT_VENDORS = {"nvvm": NVIDIA, "nvgpu": NVIDIA, "rocdl": AMD, "amdgpu": AMD}
 
 def vendor_of(chip: str) -> Vendor | None:
     return next((vendor for vendor in VENDORS if chip.startswith(vendor.chip_prefix)), None)
+
+
+def chip_exists(chip: str) -> bool:
+    """In the LLVM of any MLIR version."""
+    return chip in NVIDIA.chips or chip in AMD.chips or chip in _AFTER_LLVM_22.split()
 
 
 class Target(NamedTuple):

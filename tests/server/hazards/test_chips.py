@@ -180,3 +180,8 @@ def test_a_kernel_and_what_it_calls():
     callee = f"llvm.func @callee() {{\n{TCGEN}\nllvm.return\n}}\n"
     assert_one(said(callee + function(f"{FENCE}\nllvm.call @callee() : () -> ()", "nvvm.kernel")), "@k reaches both")
     assert said(callee + function(FENCE, "nvvm.kernel")) == []
+
+
+def test_a_comment_that_names_no_chip():
+    assert_one([each.message for each in warnings_in("// mlir-gpu: target=sm_99")], "LLVM knows no chip 'sm_99'")
+    assert warnings_in("// mlir-gpu: target=sm_107a") == []

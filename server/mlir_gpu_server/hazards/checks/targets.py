@@ -9,14 +9,13 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import DialectAttr, StringAttr
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
-from mlir_gpu_lowering.backend.chips import AMD, FIRST_PTX, NVIDIA, Vendor, vendor_of
+from mlir_gpu_lowering.backend.chips import AMD, FIRST_PTX, NVIDIA, Vendor, chip_exists, vendor_of
 from mlir_gpu_lowering.chip_sets import wave_sizes_of
 
 from ..program import Module
 from ..registry import checks_module, warning
 
 _VENDORS = {"nvvm.target": NVIDIA, "rocdl.target": AMD}
-_AFTER_LLVM_22 = re.compile(r"sm_107[af]?|gfx(?:1154|117[0-2]|1250-strict|1310|(?:11-7|12-5|13)-generic)")
 _PTX_FEATURE = re.compile(r"\+ptx(\d{2,3})\b")
 
 
@@ -32,7 +31,7 @@ def _targets(module: Module) -> Iterator[Finding]:
 def _faults(target: DialectAttr, vendor: Vendor) -> Iterator[tuple[Code, str]]:
     chip, features = target["chip"].partition(":")[0], target["features"] or ""
     if chip not in vendor.chips:
-        if target["triple"].startswith(("nvptx", "amdgcn")) and not _is_newer(chip, vendor):
+        if target["triple"].startswith(("nvptx", "amdgcn")) and not (vendor_of(chip) is vendor and chip_exists(chip)):
             yield Code.UNKNOWN_CHIP, f"LLVM knows no {vendor.name} chip '{chip}'; {_suggestion(chip, vendor)}"
     elif vendor is NVIDIA:
         if 0 < (version := _asked_version(features)) < (first := FIRST_PTX[chip]):
@@ -47,10 +46,6 @@ def _faults(target: DialectAttr, vendor: Vendor) -> Iterator[tuple[Code, str]]:
         else:
             for size in asked.keys() - sizes:
                 yield Code.WAVE_SIZE, f"{chip} only runs waves of {sizes[0]} lanes; remove {asked[size]}"
-
-
-def _is_newer(chip: str, vendor: Vendor) -> bool:
-    return vendor_of(chip) is vendor and bool(_AFTER_LLVM_22.fullmatch(chip))
 
 
 def _suggestion(chip: str, vendor: Vendor) -> str:
