@@ -144,6 +144,14 @@ def test_steps_in_a_callee_count():
     check_warnings(kernel(CALL, PERMIT, PERMIT, helper=f"{PERMIT} {PAIR}{MIXED}"))
 
 
+def test_a_product_in_assembly():
+    text = "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {$0, $1, $2, $3}, $4, $4, 0, 1, 1, 0, 0;"
+    product = f'%r = llvm.inline_asm has_side_effects "{text}", "=f,=f,=f,=f,l" %d : (i64) -> !acc'
+    check_warnings(kernel(FENCE, product, FINISH, read()))
+    check_warnings(kernel(product + NO_FENCE, FINISH, read()))
+    check_warnings(kernel(FENCE, product + NO_WAIT, COMMIT, read()))
+
+
 def test_recursion_ends():
     check_warnings(kernel(CALL, mma(), FINISH, helper=CALL))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -70,7 +71,14 @@ def _hop(number: int, state: State) -> State:
 
 @protocol(Kind.WGMMA)
 def _commit_and_wait(flow: Flow) -> Iterator[Finding]:
-    for op in dict.fromkeys(op for op, _ in flow.taking(Kind.WGMMA)):
+    events = flow.taking(Kind.WGMMA, Kind.WGMMA_COMMIT, Kind.WGMMA_WAIT)
+    # Assembly names each register, so following them is slow. There the last product of a batch stands for all.
+    batched = {
+        op
+        for (op, _), (later, step) in pairwise(events)
+        if step.kind is Kind.WGMMA and later is not op and later.block is op.block and is_assembly(op.shape)
+    }
+    for op in dict.fromkeys(op for op, step in events if step.kind is Kind.WGMMA and op not in batched):
         uses = Uses(op, flow)
         discarded = uses.unused and flow.is_kernel
         if not uses.readers and not discarded:

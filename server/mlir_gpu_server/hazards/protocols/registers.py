@@ -34,11 +34,12 @@ class Uses:
         pending = [(result, 0, False) for result in _results(source)]
         seen = set(_results(source))
         for result, hops, mixed in pending:
-            for user, position in _users(result):
+            for user in _users(result):
                 self.unused = False
                 # A second round through a loop carries the result of an earlier one.
-                passed = (to for hop, to in self._passed(user, position) if self.hops.setdefault(hop, hops) == hops)
-                onward = [(each, hops + 1, mixed) for each in passed]
+                handed = (each for at in _positions(user, result) for each in self._passed(user, at))
+                passed = (to for hop, to in handed if self.hops.setdefault(hop, hops) == hops)
+                onward = [(each, hops + 1, mixed) for each in passed] if user is user.block.terminator else []
                 # Once it is packed with other values, what is taken out again may be one of those.
                 if user.name in _MOVES and not (mixed and user.name in _EXTRACTS):
                     onward += ((each, hops, mixed or user.name in _PACKS) for each in _results(user))
@@ -105,11 +106,16 @@ def _results(op: Operation) -> list[_Result]:
     return [(value, at) for value in op.results for at in range(len(value.types))]
 
 
-def _users(result: _Result) -> Iterator[tuple[Operation, int]]:
+def _users(result: _Result) -> Iterator[Operation]:
+    value = result[0]
+    checkpoint()
+    for op in dict.fromkeys(value.owner.region.scope.mentioning(value.name)):
+        if not isinstance(op, Operation) or op is value.written_in or not (op.alive and op.shape.sound):
+            continue
+        if op.region.resolve(value.name) is value and (len(value.types) == 1 or _positions(op, result)):
+            yield op
+
+
+def _positions(user: Operation, result: _Result) -> list[int]:
     value, number = result
-    region = value.owner.region
-    for op in dict.fromkeys(region.scope.mentioning(value.name)):
-        checkpoint()
-        if isinstance(op, Operation) and op.alive and op.shape.sound and op.region.resolve(value.name) is value:
-            uses = enumerate(op.shape.uses)
-            yield from ((op, at) for at, use in uses if op.names[use.slot] == value.name and use.result == number)
+    return [at for at, use in enumerate(user.shape.uses) if user.names[use.slot] == value.name and use.result == number]
