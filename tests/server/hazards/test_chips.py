@@ -1,6 +1,8 @@
 import pytest
 
 from mlir_gpu_grammar.problems import Severity
+from mlir_gpu_server.features.edits import applied
+from mlir_gpu_server.features.fixes import fixes_for
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile
 from warned import check_warnings, warnings_in
@@ -185,3 +187,9 @@ def test_a_kernel_and_what_it_calls():
 def test_a_comment_that_names_no_chip():
     assert_one([each.message for each in warnings_in("// mlir-gpu: target=sm_99")], "LLVM knows no chip 'sm_99'")
     assert warnings_in("// mlir-gpu: target=sm_107a") == []
+
+
+def test_the_fix_for_a_scope():
+    text = function('llvm.fence syncscope("agent") release')
+    fix = fixes_for(SourceFile(text, Settings(), Settings()).document, warnings_in(text, "sm_90")[0])[0]
+    assert applied(text, fix.edits) == text.replace("agent", "device")

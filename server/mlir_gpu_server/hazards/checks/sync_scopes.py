@@ -49,7 +49,7 @@ def _unknown_scopes(member: Member) -> list[Finding]:
         checkpoint()
         scope = op.shape.value("syncscope") if op.shape.sound else ""
         if (vendor := next((each for each in vendors if not _knows(each, scope)), None)) and not is_host_code(op):
-            message = f"{vendor.name}'s back end has no sync scope '{scope}'; {_advice(scope, vendor)}"
+            message = f"the {vendor.name} back end has no sync scope '{scope}'; {_advice(scope, vendor)}"
             found.append(warning(op, Code.SYNC_SCOPE, message, "syncscope"))
     return found
 
