@@ -16,6 +16,7 @@ from .program import Member, Module
 
 _KERNEL_MARKS = ("nvvm.kernel", "rocdl.kernel", "gpu.kernel", "kernel")
 _KERNEL_CONVENTIONS = ("ptx_kernelcc", "amdgpu_kernelcc")
+DEFAULT_AMD_THREADS = 256
 EXACT_SIZES = {  # the attributes that fix a size along each axis
     "block": ("nvvm.reqntid", "rocdl.reqd_work_group_size", "known_block_size", "gpu.known_block_size"),
     "cluster": ("nvvm.cluster_dim", "known_cluster_size", "gpu.known_cluster_size"),
@@ -68,6 +69,15 @@ def bounds_of(shape: Shape) -> Iterator[Bound]:
         yield Bound("rocdl.flat_work_group_size", *flat)
     if (most := number_in(shape, "rocdl.max_flat_work_group_size")) is not None:
         yield Bound("rocdl.max_flat_work_group_size", 1, most)
+
+
+def has_default_amd_bound(function: Operation) -> bool:
+    """Whether translation limits it to `DEFAULT_AMD_THREADS`."""
+    shape = function.shape
+    implied = function.since("2026-08") and shape.has("rocdl.reqd_work_group_size")
+    given = shape.has("rocdl.flat_work_group_size") or shape.has("rocdl.max_flat_work_group_size")
+    passed = "amdgpu-flat-work-group-size" in str(shape.attributes.get("passthrough"))
+    return function.name == "llvm.func" and shape.has("rocdl.kernel") and not (implied or given or passed)
 
 
 def block_size(function: Operation) -> int | None:

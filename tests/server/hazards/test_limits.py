@@ -1,6 +1,10 @@
 import re
 
 import pytest
+
+from mlir_gpu_grammar.document.document import Document
+from mlir_gpu_server.features.edits import applied
+from mlir_gpu_server.features.fixes import fixes_for
 from warned import check_warnings, warnings_in
 
 PARAMETERS = "%s: !llvm.ptr<3>, %g: !llvm.ptr<1>, %x: i32, %f: f32, %v: vector<4xf32>, %r: !llvm.ptr<8>"
@@ -39,6 +43,7 @@ RANGES = [
     ("sm_80", "%y, %ok = gpu.shuffle xor %x, %x, %n : i32", 32, 64, "lane-range"),
     ("sm_80", "nvvm.nanosleep %n", 10**6, 10**6 + 1, "constant-out-of-range"),
     ("gfx942", "%y, %ok = gpu.shuffle xor %x, %n, %x : i32", 32, 64, "lane-range"),
+    ("gfx1100", "%y, %ok = gpu.shuffle xor %x, %x, %n : i32", 32, 64, "lane-range"),
     ("gfx1250", "%y = rocdl.readlane %x, %n : (i32, i32) -> i32", 31, 32, "lane-range"),
     ("gfx942", "rocdl.s.sleep N", 127, 128, "constant-out-of-range"),
     ("gfx942", "rocdl.s.setprio N", 3, 4, "constant-out-of-range"),
@@ -55,8 +60,8 @@ RANGES = [
 
 @pytest.mark.parametrize(("target", "op", "fine", "wrong", "code"), RANGES)
 def test_constant_ranges(target, op, fine, wrong, code):
-    assert code not in codes(with_constant(op, fine), target)
-    assert codes(with_constant(op, wrong), target).count(code) == 1
+    assert codes(with_constant(op, fine), target) == []
+    assert codes(with_constant(op, wrong), target) == [code]
 
 
 def test_casts_and_arithmetic_are_followed():
@@ -121,6 +126,7 @@ BOUND, CONFLICT = ["launch-bound"], ["launch-bound-conflict"]
         ("gfx942", "rocdl.max_flat_work_group_size = 2048", BOUND),
         ("gfx942", 'rocdl.flat_work_group_size = "1,64", rocdl.reqd_work_group_size = array<i32: 128, 1, 1>', CONFLICT),
         ("gfx942", "rocdl.reqd_work_group_size = array<i32: 1, 1, 128>", []),
+        ("gfx942", "rocdl.reqd_work_group_size = array<i32: 512, 1, 1>", CONFLICT),
         ("gfx942", "rocdl.waves_per_eu = 10", BOUND),
         ("gfx908", "rocdl.waves_per_eu = 10", []),
     ],
@@ -177,6 +183,21 @@ def test_launches_meet_the_chip_and_the_kernel():
 def test_register_counts(attributes, steps, expected):
     body = "\n".join(f"nvvm.setmaxregister {step}" for step in steps)
     assert codes(kernel(body, f"nvvm.kernel, {attributes}"), "sm_90a") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "attributes"),
+    [
+        ("nvvm.setmaxregister increase 40", "nvvm.maxnreg = 128"),
+        ("", "nvvm.maxntid = array<i32: 128, 1>, nvvm.reqntid = array<i32: 128>"),
+        ("", "nvvm.cluster_dim = array<i32: 2>, nvvm.cluster_max_blocks = 4 : i32"),
+    ],
+)
+def test_a_fix_clears_its_warning(body, attributes):
+    text = kernel(body, f"nvvm.kernel, {attributes}")
+    (found,) = warnings_in(text)
+    (action,) = fixes_for(Document(text), found)
+    assert warnings_in(applied(text, action.edits)) == []
 
 
 def buffers(*sizes, space=3):

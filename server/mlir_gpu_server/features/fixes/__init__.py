@@ -14,6 +14,7 @@ from mlir_gpu_grammar.document.document import Diagnostic, Document
 from ..edits import Action, Edit
 from . import (  # noqa: F401 - they register their fixes
     inline_assembly,
+    limits,
     memory,
     mismatches,
     names,

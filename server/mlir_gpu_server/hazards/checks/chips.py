@@ -40,7 +40,7 @@ def _lacking(member: Member) -> list[Finding]:
     """An op that several targets lack gets the first one's warning."""
     found: dict[tuple[Operation, str], Finding] = {}
     for target in member.targets:
-        wave_size = _wave_size(member, target)
+        wave_size = wave_size_of(member, target)
         for need, ops in needs_of(member, vendor_of(target.chip)):
             checkpoint()
             if fault := _fault(ops[0], need, target, wave_size) or _version_fault(ops[0], need, target):
@@ -92,7 +92,7 @@ def _version_fault(op: Operation, need: Need, target: Target) -> tuple[Code, str
     )
 
 
-def _wave_size(member: Member, target: Target) -> int | None:
+def wave_size_of(member: Member, target: Target) -> int | None:
     """None where it could be either."""
     if len(sizes := wave_sizes_of(target.chip)) < 2:
         return next(iter(sizes), None)

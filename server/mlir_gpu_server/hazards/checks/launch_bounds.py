@@ -14,7 +14,17 @@ from mlir_gpu_grammar.verify.nodes import Finding
 
 from ..capacities import BLOCK_THREADS, CLUSTER_BLOCKS, Capacity, capacities
 from ..extents import extent_fault, spelled
-from ..kernels import EXACT_SIZES, block_size, bounds_of, flat_size_in, is_kernel, number_in, sizes_in
+from ..kernels import (
+    DEFAULT_AMD_THREADS,
+    EXACT_SIZES,
+    block_size,
+    bounds_of,
+    flat_size_in,
+    has_default_amd_bound,
+    is_kernel,
+    number_in,
+    sizes_in,
+)
 from ..program import Member
 from ..registry import checks_op, warning
 
@@ -76,11 +86,18 @@ def _conflicts(op: Operation, chip: Capacity) -> Iterator[Fault]:
         yield _MAX_FLAT, f"translation to LLVM IR rejects '{_MAX_FLAT}' together with '{_REQUIRED}'; remove it"
     if _REQUIRED in shape.attributes and len(shape.value(_REQUIRED) if sizes_in(shape, _REQUIRED) else "xyz") != 3:
         yield _REQUIRED, f"LLVM reads x, y and z from '{_REQUIRED}'; give it three sizes"
+    threads = prod(sizes_in(shape, _REQUIRED))
+    if threads > DEFAULT_AMD_THREADS and has_default_amd_bound(op):
+        message = (
+            f"'{_REQUIRED}' needs {threads} threads, but MLIR 22 limits a 'rocdl.kernel' to {DEFAULT_AMD_THREADS} "
+            f'by default; add {_FLAT} = "{threads},{threads}"'
+        )
+        yield _REQUIRED, message
     if (blocks := number_in(shape, "nvvm.minctasm")) and is_kernel(op):
-        threads = block_size(op)
-        if threads is None and op.name == "llvm.func":  # outlining or a later pass bounds other functions
+        threads = block_size(op) or 0
+        if not threads and op.name == "llvm.func":  # outlining or a later pass bounds other functions
             yield "nvvm.minctasm", "ptxas ignores 'nvvm.minctasm' without a block size; add 'nvvm.maxntid'"
-        elif threads and blocks * threads > chip.resident_threads:
+        elif blocks * threads > chip.resident_threads:
             message = (
                 f"ptxas ignores 'nvvm.minctasm', since {blocks} blocks of {threads} threads exceed the "
                 f"{chip.resident_threads} that an SM of {chip.name} holds; use {chip.resident_threads // threads}"

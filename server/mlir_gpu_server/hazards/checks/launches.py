@@ -11,11 +11,18 @@ from mlir_gpu_grammar.verify.nodes import Finding
 
 from ..capacities import launch_capacities
 from ..extents import extent_fault, spelled
-from ..kernels import EXACT_SIZES, bounds_of, kernel_of, launch_sizes, number_in, sizes_in
+from ..kernels import (
+    DEFAULT_AMD_THREADS,
+    EXACT_SIZES,
+    bounds_of,
+    has_default_amd_bound,
+    kernel_of,
+    launch_sizes,
+    number_in,
+    sizes_in,
+)
 from ..program import Member
 from ..registry import checks_op, warning
-
-_DEFAULT_AMD_THREADS = 256  # what translation gives a `rocdl.kernel` that has no bound
 
 
 @checks_op("gpu.launch", "gpu.launch_func")
@@ -53,11 +60,10 @@ def _broken_bounds(kernel: Operation, level: str, sizes: list[int | None]) -> It
     if level == "cluster" and 0 < (most := number_in(shape, "nvvm.cluster_max_blocks") or 0) < total:
         yield f"the kernel's 'nvvm.cluster_max_blocks' is {most}"
     if level == "block":
-        bounds = list(bounds_of(shape))
-        for bound in bounds:
+        for bound in bounds_of(shape):
             if 0 < bound.most < total:
                 yield f"the kernel's '{bound.attribute}' allows at most {bound.most} threads"
             if len(known) == len(sizes) and total < bound.least:
                 yield f"the kernel's '{bound.attribute}' needs at least {bound.least} threads"
-        if total > _DEFAULT_AMD_THREADS and shape.has("rocdl.kernel") and not bounds and not shape.has("passthrough"):
-            yield f"a 'rocdl.kernel' without 'rocdl.flat_work_group_size' allows at most {_DEFAULT_AMD_THREADS} threads"
+        if total > DEFAULT_AMD_THREADS and has_default_amd_bound(kernel):
+            yield f"a 'rocdl.kernel' without 'rocdl.flat_work_group_size' allows at most {DEFAULT_AMD_THREADS} threads"

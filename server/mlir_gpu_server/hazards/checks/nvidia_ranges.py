@@ -60,6 +60,11 @@ def _receivers(op: Operation, _member: Member) -> Allowed:
     return between(1, 2**blocks - 1)
 
 
+def _source_size(op: Operation, _member: Member) -> Allowed | None:
+    size = str(op.shape.value("size") or op.shape.value("intrin").split(".")[-2])
+    return between(0, int(size)) if size in ("4", "8", "16") else None
+
+
 def _source_lane(op: Operation, _member: Member) -> Allowed:
     lanes = between(0, _WARP - 1)
     counts_from_end = op.shape.value("kind") == "idx"  # -1 for the last lane is an idiom
@@ -122,15 +127,22 @@ limit(
 )
 
 _WHOLE_UNITS = Allowed(lambda size: size >= 0 and size % 16 == 0, "a multiple of 16 that is not negative")
-limit(Limit("size", _WHOLE_UNITS, "a bulk copy moves units of 16 bytes", _SIZE), "nvvm.cp.async.bulk.*: size")
+limit(
+    Limit("size", _WHOLE_UNITS, "a bulk copy moves units of 16 bytes", _SIZE),
+    "nvvm.cp.async.bulk.*: size",
+    "@llvm.nvvm.cp.async.bulk.global.to.* @llvm.nvvm.cp.async.bulk.shared.cta.to.cluster: 3",
+    "@llvm.nvvm.cp.async.bulk.shared.cta.to.global*: 2",
+    "@llvm.nvvm.cp.async.bulk.prefetch.L2: 1",
+)
 limit(
     Limit("size", between(0, 2**24, 8), "st.bulk fills units of 8 bytes, up to 16 MiB", _SIZE),
     "nvvm.st.bulk: size",
     "@llvm.nvvm.st.bulk*: 1",
 )
 limit(
-    Limit("source size", lambda op, _: between(0, op.shape.value("size")), "it cannot exceed the copy's size", _SIZE),
+    Limit("source size", _source_size, "it cannot exceed the copy's size", _SIZE),
     "nvvm.cp.async.shared.global: cpSize",
+    "@llvm.nvvm.cp.async.c?.shared.global.*.s: 2",
 )
 limit(
     Limit(

@@ -6,30 +6,38 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.problems import Code
 
 from ..capacities import capacities
+from ..chip_needs import may_be_guarded
 from ..program import Member
 from ..ranges import Allowed, Limit, between, limit
+from .chips import wave_size_of
 
 
-def _lanes(member: Member) -> int:
-    return min(each.lanes for each in capacities(member))
+def _lanes(op: Operation, member: Member) -> int | None:
+    """None without a vendor, since the `gpu` dialect also serves devices with wider subgroups."""
+    chips = capacities(member)
+    if not chips[0].vendor or may_be_guarded(op, member):
+        return None
+    if chips[0].vendor == "nvidia" and not op.name.startswith("gpu."):
+        return None  # AMD's op has a warning already
+    chosen = (wave_size_of(member, target) for target in member.targets if target.vendor == "amd")
+    return min([*(each.lanes for each in chips), *filter(None, chosen)])
 
 
-def _lane(_op: Operation, member: Member) -> Allowed:
-    return between(0, _lanes(member) - 1)
+def _lane(op: Operation, member: Member) -> Allowed | None:
+    return between(0, lanes - 1) if (lanes := _lanes(op, member)) else None
 
 
-def _width(_op: Operation, member: Member) -> Allowed | None:
-    """The `gpu` dialect also serves devices with wider subgroups."""
-    return between(1, _lanes(member)) if capacities(member)[0].vendor else None
+def _width(op: Operation, member: Member) -> Allowed | None:
+    return between(1, lanes) if (lanes := _lanes(op, member)) else None
 
 
-def _portable_lane(op: Operation, member: Member) -> Allowed | None:
-    return _lane(op, member) if _width(op, member) else None
-
-
-_LANE = Limit("lane or offset", _lane, "the warp or wave has no such lane", Code.LANE_RANGE)
-limit(_LANE, "rocdl.readlane: src1", "@llvm.amdgcn.readlane* @llvm.amdgcn.writelane*: 1")
-limit(_LANE._replace(allowed=_portable_lane), "gpu.shuffle: offset", "gpu.subgroup_broadcast: lane")
+limit(
+    Limit("lane or offset", _lane, "the warp or wave has no such lane", Code.LANE_RANGE),
+    "gpu.shuffle: offset",
+    "gpu.subgroup_broadcast: lane",
+    "rocdl.readlane: src1",
+    "@llvm.amdgcn.readlane* @llvm.amdgcn.writelane*: 1",
+)
 limit(
     Limit("width", _width, "it must fit in one warp or wave", Code.LANE_RANGE),
     "gpu.shuffle gpu.rotate: width",
