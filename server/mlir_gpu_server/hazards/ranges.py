@@ -1,10 +1,10 @@
-"""Turns a row of a table of ranges into a check."""
+"""Checks constants against the tables of ranges in `checks/`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from mlir_gpu_grammar.document.tree import Operation
@@ -52,22 +52,23 @@ def limit(rule: Limit, *places: str) -> None:
     """
     for place in places:
         names, fields = (part.split() for part in place.split(":"))
-        if ops := [name for name in names if name[0] != "@"]:
-            checks_op(*ops)(partial(_check, rule, fields))
-        _INTRINSICS.extend((name[1:], rule, fields) for name in names if name[0] == "@")
+        _PLACES.extend((name, rule, fields) for name in names)
 
 
-_INTRINSICS: list[tuple[str, Limit, list[str]]] = []
+_PLACES: list[tuple[str, Limit, list[str]]] = []
 
 
-@cache
-def _limits_of(intrinsic: str) -> list[tuple[Limit, list[str]]]:
-    return [(rule, fields) for name, rule, fields in _INTRINSICS if fnmatchcase(intrinsic, name)]
+@lru_cache(4096)
+def _limits_of(name: str) -> list[tuple[Limit, list[str]]]:
+    dialect = name.partition(".")[0]
+    near = (place for place in _PLACES if place[0].startswith(dialect))
+    return [(rule, fields) for pattern, rule, fields in near if fnmatchcase(name, pattern)]
 
 
-@checks_op("llvm.call_intrinsic")
-def _check_intrinsic(op: Operation, member: Member) -> Iterator[Finding]:
-    for rule, fields in _limits_of(op.shape.value("intrin")):
+@checks_op("nvvm.*", "rocdl.*", "nvgpu.*", "amdgpu.*", "gpu.*", "llvm.call_intrinsic")
+def out_of_range(op: Operation, member: Member) -> Iterator[Finding]:
+    name = f"@{op.shape.value('intrin')}" if op.name == "llvm.call_intrinsic" else op.name
+    for rule, fields in _limits_of(name):
         yield from _check(rule, fields, op, member)
 
 

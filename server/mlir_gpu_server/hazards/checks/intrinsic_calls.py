@@ -15,6 +15,7 @@ from mlir_gpu_grammar.verify.nodes import Finding
 from ..foldable import may_be_constant
 from ..overloads import objection
 from ..program import Member, Module, Target, integer_of
+from ..ranges import out_of_range
 from ..registry import checks_module, warning
 from ..shapes import ops_by_shape
 from ..transfers import size_rule
@@ -42,7 +43,8 @@ def _findings(member: Member) -> list[Finding]:
             checkpoint()
             general = _lowered(ops[0], member.target, with_constants=False)
             if general.is_faulty or general.actual_result or _is_suspect(general.intrinsics, version):
-                findings += (found for op in ops if (found := _judged(op, member.target, version)))
+                in_range = (op for op in ops if not any(out_of_range(op, member)))  # the others have a warning
+                findings += (found for op in in_range if (found := _judged(op, member.target, version)))
     return findings
 
 
