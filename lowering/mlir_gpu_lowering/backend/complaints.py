@@ -15,8 +15,10 @@ _NOISE = re.compile(
     rf"LLVM ERROR: |(?:{FILE}|<string>|<unknown>|<inline asm>)(?::\d+)+: |error: |in function .*?\): | at line \d+"
 )
 _LONGEST = 300
-# LLVM 22 cannot read the text, misses what a gap left out, or ends for a reason that it does not give.
-_LIMIT = re.compile(r"use of undefined|expected |unterminated|crashed without|out of memory|bad_alloc|Traceback")
+# LLVM 22 cannot read the text, misses what a gap left out, fails an assertion, or ends without saying why.
+_LIMIT = re.compile(
+    r"use of undefined|says: expected |unterminated|\.(?:cpp|h):\d|crashed without|out of memory|bad_alloc|Traceback"
+)
 
 
 class Complaint(NamedTuple):

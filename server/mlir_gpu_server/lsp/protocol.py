@@ -49,10 +49,11 @@ class Protocol(LanguageServerProtocol):
 
     def handle_message(self, message: Any) -> None:
         """A large preview leaves much cyclic garbage. Collect it once the answer is out, not during the next one."""
-        if getattr(message, "method", "") != lsp.TEXT_DOCUMENT_DID_CHANGE:
+        is_edit = getattr(message, "method", "") == lsp.TEXT_DOCUMENT_DID_CHANGE
+        if not is_edit:
             self.after_edits()
         super().handle_message(message)
-        if gc.get_count()[0] > _MANY_OBJECTS:
+        if not is_edit and gc.get_count()[0] > _MANY_OBJECTS:  # an edit's answer is not out yet
             gc.collect(0)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
