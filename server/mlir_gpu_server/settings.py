@@ -6,12 +6,14 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlir_gpu_grammar.catalog import VERSIONS
-from mlir_gpu_grammar.document.document import Diagnostic
 from mlir_gpu_grammar.problems import Code, Severity
 from mlir_gpu_lowering.backend.chips import chip_exists
+
+if TYPE_CHECKING:
+    from mlir_gpu_grammar.document.document import Diagnostic
 
 PROJECT_FILE = "mlir-gpu.toml"
 VERSION_CHOICES = ("auto", *VERSIONS)

@@ -9,7 +9,8 @@ from ..hazards import back_end
 from ..settings import Settings
 from ..source_file import SourceFile
 from . import report
-from .inputs import UsageError, display_name, expand, load
+from .inputs import display_name, expand, load
+from .usage import UsageError, complain
 
 
 def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostics: bool) -> int:
@@ -18,7 +19,7 @@ def check(paths: Sequence[str], flags: Settings, format_: str, verify_diagnostic
         try:
             source = load(path, flags)
         except UsageError as error:  # the other files are still checked
-            report.usage_error(error)
+            complain(error)
             status = 2
             continue
         if not verify_diagnostics:

@@ -8,14 +8,11 @@ from pathlib import Path
 
 from ..settings import Settings, from_project
 from ..source_file import SourceFile
+from .usage import UsageError
 
 STDIN = "-"
 _SUFFIXES = (".mlir", ".ttir", ".ttgir")
 _BYTECODE_MAGIC = b"ML\xefR"
-
-
-class UsageError(Exception):
-    """Ends in exit status 2."""
 
 
 def expand(paths: Sequence[str]) -> Iterator[str]:

@@ -8,7 +8,8 @@ from mlir_gpu_lowering import preview
 
 from ..settings import Settings
 from . import report
-from .inputs import STDIN, UsageError, display_name, load
+from .inputs import STDIN, display_name, load
+from .usage import UsageError
 
 _SEPARATORS = {"llvm": "\n; -----\n", "mlir": "\n// -----\n", "ptx": "\n// -----\n", "amdgcn": "\n; -----\n"}
 

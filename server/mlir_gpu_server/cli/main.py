@@ -14,8 +14,7 @@ from mlir_gpu_grammar.catalog import VERSIONS
 from mlir_gpu_lowering.backend.options import EMITS, LEVELS
 
 from .. import __version__, settings
-from . import report
-from .inputs import UsageError
+from .usage import UsageError, complain
 
 
 def _chip(text: str) -> str:
@@ -92,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = _run(args)
         sys.stdout.flush()
     except UsageError as error:
-        report.usage_error(error)
+        complain(error)
         return 2
     except BrokenPipeError:  # as under `| head`; without the redirection, Python complains again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.document.document import Diagnostic
 
+from .usage import CONTROL
+
 _WIDEST_EXCERPT = 160
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")  # which a terminal would act on
-
-
-def usage_error(error: Exception) -> None:
-    print(_CONTROL.sub("?", f"mlir-gpu: error: {error}"), file=sys.stderr)
 
 
 def as_json(file: str, diagnostic: Diagnostic) -> dict[str, object]:
@@ -30,4 +26,4 @@ def as_text(file: str, diagnostic: Diagnostic, lines: Sequence[str]) -> str:
     stop = min(end.column if end.line == start.line else len(line), first + _WIDEST_EXCERPT)
     carets = re.sub(r"[^\t]", " ", line[first : start.column]) + "^" + "~" * (stop - start.column - 1)
     heading = f"{file}:{start.line + 1}:{start.column + 1}: {severity.name.lower()}: {message} [{code}]"
-    return "\n".join(_CONTROL.sub("?", text) for text in (heading, excerpt, carets))
+    return "\n".join(CONTROL.sub("?", text) for text in (heading, excerpt, carets))

@@ -16,7 +16,8 @@ from ..features.edits import Edit, applied
 from ..settings import Settings
 from ..source_file import SourceFile
 from . import report
-from .inputs import STDIN, UsageError, decoded, display_name, expand, read, source_of
+from .inputs import STDIN, decoded, display_name, expand, read, source_of
+from .usage import UsageError, complain
 
 Rewrite = Callable[[SourceFile], tuple[Sequence[Edit], Sequence[Diagnostic]]]  # with what it could not do
 
@@ -28,7 +29,7 @@ def rewrite_files(paths: Sequence[str], flags: Settings, rewrite: Rewrite, verb:
         try:
             status = max(status, _rewrite_file(path, flags, rewrite, verb, check))
         except UsageError as error:  # the other files are still done
-            report.usage_error(error)
+            complain(error)
             status = 2
     return status
 

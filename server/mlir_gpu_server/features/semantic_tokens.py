@@ -28,7 +28,6 @@ _PATTERNS = {
     "keyword": WORD,
 }
 TYPES = [*_PATTERNS, "enumMember"]  # the last is for a keyword in angle brackets
-MODIFIERS = ["declaration"]
 _VARIABLE = TYPES.index("variable")
 _NAMES = ("variable", "namespace", "function", "comment")
 

@@ -54,14 +54,13 @@ class BackEndChecks:
                 self._publish(file)
             return
         name = unquote(file.uri.rpartition("/")[2])
-        run.callback(Progress(self._session.server, "Compiling kernels", name).end)
+        run.callback(Progress(self._session.client, "Compiling kernels", name).end)
         self._step(file, run, partial(self._lower, file, run))
 
     def _lower(self, file: OpenFile, run: ExitStack) -> None:
         from ..hazards.back_end_draft import Draft
-        from .folders import workspace_folders
 
-        work = partial(self._compile, file, run, Draft(file.source), workspace_folders(self._session))
+        work = partial(self._compile, file, run, Draft(file.source), self._session.client.folders)
         run.callback(self._session.lane("checks").submit(work).cancel)
 
     def _compile(self, file: OpenFile, run: ExitStack, draft: Draft, workspace: list[Path], worker: Worker) -> None:
@@ -100,6 +99,5 @@ class BackEndChecks:
     def _publish(self, file: OpenFile, warnings_changed: bool = True) -> None:
         if warnings_changed:
             self._session.publish(file)
-        workspace = self._session.server.client_capabilities.workspace
-        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
-            self._session.server.workspace_code_lens_refresh(None)
+        if self._session.client.can("workspace.codeLens.refreshSupport"):
+            self._session.client.ask("workspace/codeLens/refresh")

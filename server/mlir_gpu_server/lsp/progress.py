@@ -7,7 +7,8 @@ import threading
 from concurrent.futures import Future
 
 from lsprotocol import types as lsp
-from pygls.lsp.server import LanguageServer
+
+from .client import Client
 
 _PATIENCE = 1.0  # seconds
 
@@ -15,15 +16,15 @@ _PATIENCE = 1.0  # seconds
 class Progress:
     """Any thread may end it, and more than once."""
 
-    def __init__(self, server: LanguageServer, title: str, message: str) -> None:
-        self._protocol = server.protocol
+    def __init__(self, client: Client, title: str, message: str) -> None:
+        self._client = client
         self._token = f"mlir-gpu/{os.urandom(8).hex()}"
         self._begin = {"kind": "begin", "title": title, "message": message}
         self._lock = threading.Lock()
         self._shown = self._ended = False
         self._timer = threading.Timer(_PATIENCE, self._ask)
         self._timer.daemon = True
-        if (window := server.client_capabilities.window) and window.work_done_progress:
+        if client.can("window.workDoneProgress"):
             self._timer.start()
 
     def end(self) -> None:
@@ -35,7 +36,7 @@ class Progress:
 
     def _ask(self) -> None:
         params = lsp.WorkDoneProgressCreateParams(self._token)
-        self._protocol.send_request(lsp.WINDOW_WORK_DONE_PROGRESS_CREATE, params).add_done_callback(self._show)
+        self._client.ask(lsp.WINDOW_WORK_DONE_PROGRESS_CREATE, params).add_done_callback(self._show)
 
     def _show(self, answer: Future[None]) -> None:
         with self._lock:
@@ -46,4 +47,4 @@ class Progress:
                     self._send({"kind": "end"})
 
     def _send(self, value: dict[str, str]) -> None:
-        self._protocol.notify(lsp.PROGRESS, {"token": self._token, "value": value})
+        self._client.notify(lsp.PROGRESS, {"token": self._token, "value": value})

@@ -1,107 +1,130 @@
-"""Connects a session to pygls and to standard input and output."""
+"""The life of a connection. Every request gets an answer, and no fault in a message ends it."""
 
 from __future__ import annotations
 
-import io
+import json
 import logging
-import os
 import sys
-import threading
-from collections.abc import Callable
-from functools import partial
-from typing import Any, cast
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
-from pygls.io_ import StdoutWriter, run
-from pygls.lsp.server import LanguageServer
-
-from mlir_gpu_grammar.hooks import import_all
+from pygls import exceptions
+from pygls.io_ import StdoutWriter
 
 from .. import __version__
-from . import requests
-from .protocol import Protocol
-from .session import Session
+from .capabilities import CAPABILITIES
+from .client import Client
+from .scheduler import Scheduler
+from .transport import Messages
+
+if TYPE_CHECKING:
+    from .session import Session
 
 _SWITCH_INTERVAL = 0.0005  # seconds that a message may wait for the interpreter while long work has it
-_BURST = 1 << 16  # bytes, as much as a pipe holds
+_log = logging.getLogger(__name__)
 
 
-class _Server(LanguageServer):
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        """pygls has logged it, and a request has been answered with it. A pop-up would add nothing."""
+class Server:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._scheduler = Scheduler()
+        self._session: Session | None = None
+        self._shut_down = False
 
-
-def _plain(handler: Callable[..., Any]) -> Callable[..., Any]:
-    """pygls sets attributes on a handler, which a bound method does not allow."""
-    return lambda *arguments: handler(*arguments)
-
-
-def create_session() -> Session:
-    server = _Server("mlir-gpu", __version__, lsp.TextDocumentSyncKind.Incremental, protocol_cls=Protocol)
-    session = Session(server)
-    cast(Protocol, server.protocol).after_edits = session.catch_up
-    handlers: dict[str, Callable[..., Any]] = {
-        lsp.INITIALIZE: session.initialize,
-        lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
-        lsp.TEXT_DOCUMENT_DID_OPEN: session.did_open,
-        lsp.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
-        lsp.TEXT_DOCUMENT_DID_SAVE: session.did_save,
-        lsp.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
-    }
-    for method, handler in handlers.items():
-        server.feature(method)(_plain(handler))
-    import_all(requests.__name__)
-    for method, (handler, options) in requests.HANDLERS.items():
-        server.feature(method, options)(_plain(partial(_run_request, handler, session)))
-    for name, handler in requests.COMMANDS.items():
-        server.command(name)(_plain(partial(_run_command, handler, session)))
-    return session
-
-
-def _run_request(handler: Callable[..., Any], session: Session, params: object) -> Any:
-    uri = getattr(getattr(params, "text_document", None), "uri", None)
-    return session.answer(uri, partial(handler, session, params), repeatable=uri is None)
-
-
-def _run_command(handler: Callable[..., Any], session: Session, *arguments: object) -> Any:
-    if len(arguments) != 1 or not isinstance(arguments[0], dict):
-        raise JsonRpcInvalidParams("the command takes one argument, an object")
-    return session.answer(str(arguments[0].get("uri")), partial(handler, session, arguments[0]), repeatable=True)
-
-
-class _Input(io.RawIOBase):
-    """Its buffer asks for more only once every message so far is handled: the end of a burst, and of our turn."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        session.scheduler.take_turn()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
+    def run(self) -> int:
+        """The exit status, which the protocol wants to be 0 only after `shutdown`."""
+        self._scheduler.take_turn()
+        messages = Messages(self._waiting)
         try:
-            self._session.catch_up()
+            with suppress(EOFError, BrokenPipeError):
+                while True:
+                    self._receive(messages)
+            return int(not self._shut_down)
+        finally:
+            logging.disable()  # what is still running has nowhere to send its answer
+            if self._session:
+                self._session.close()
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self._catch_up()
+        self._scheduler.end_turn()
+        yield
+        self._scheduler.take_turn()
+
+    def _catch_up(self) -> None:
+        try:
+            if self._session:
+                self._session.catch_up()
         except Exception:
-            logging.getLogger(__name__).exception("an edit failed")
-        self._session.scheduler.end_turn()
-        data = os.read(sys.stdin.fileno(), len(buffer))
-        self._session.scheduler.take_turn()
-        buffer[: len(data)] = data
-        return len(data)
+            _log.exception("the diagnostics of an edit failed; please report it")
+
+    def _receive(self, messages: Messages) -> None:
+        try:
+            message = json.loads(messages.next())  # in one step, so that a large file is in memory only once
+        except (ValueError, RecursionError) as error:
+            self._client.respond(None, exceptions.JsonRpcParseError(f"the message is not JSON: {error}"))
+            return
+        request = message.get("id") if isinstance(message, dict) else None
+        request = request if isinstance(request, int | str) else None
+        if not isinstance(message, dict) or not isinstance(method := message.get("method"), str):
+            if request is not None and ("result" in message or "error" in message):
+                self._client.receive_response(message)
+            else:
+                self._client.respond(request, exceptions.JsonRpcInvalidRequest("the message names no method"))
+        elif method == lsp.EXIT:
+            raise EOFError
+        elif "id" in message:
+            self._answer(request, method, message.get("params"))
+        else:
+            self._take_note(method, message.get("params"))
+
+    def _answer(self, request: int | str | None, method: str, params: Any) -> None:
+        self._catch_up()
+        try:
+            outcome = self._outcome(method, params)
+        except Exception as error:
+            outcome = error
+        self._client.respond(request, outcome)
+        if method == lsp.INITIALIZE and not isinstance(outcome, Exception):
+            from .session import Session  # the parser loads while the client reads our answer
+
+            self._session = Session(self._client, self._scheduler)
+
+    def _outcome(self, method: str, params: Any) -> Any:
+        if self._shut_down or (self._session and method == lsp.INITIALIZE):
+            raise exceptions.JsonRpcInvalidRequest(f"{method} came too late")
+        if method == lsp.INITIALIZE:
+            self._client.introduce(params)
+            capabilities = CAPABILITIES | {"positionEncoding": self._client.encoding}
+            return {"capabilities": capabilities, "serverInfo": {"name": "mlir-gpu", "version": __version__}}
+        if not self._session:
+            raise exceptions.JsonRpcServerNotInitialized(f"{method} came before initialize")
+        if method == lsp.SHUTDOWN:
+            self._shut_down = True
+            return None
+        from .requests import answer
+
+        return answer(self._session, method, params)
+
+    def _take_note(self, method: str, params: Any) -> None:
+        if method != lsp.TEXT_DOCUMENT_DID_CHANGE:
+            self._catch_up()
+        try:
+            if method == lsp.CANCEL_REQUEST:
+                self._client.cancel(params["id"])
+            elif self._session and not self._shut_down and (handler := self._session.notifications.get(method)):
+                handler(self._client.typed(method, params))
+        except Exception:
+            _log.exception("%s failed", method)
 
 
 def serve() -> int:
-    """Without asyncio: pygls's asynchronous reader costs more for each message than an edit does."""
     sys.setswitchinterval(_SWITCH_INTERVAL)
     logging.basicConfig(level=logging.WARNING)
-    session = create_session()
-    server = session.server
-    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
-    try:
-        run(threading.Event(), io.BufferedReader(_Input(session), _BURST), server.protocol)
-    finally:  # or a compilation would hold up the exit
-        logging.disable()  # its answer has nowhere to go
-        session.close()
-    return 0
+    client = Client.create()
+    client.set_writer(StdoutWriter(sys.stdout.buffer))
+    sys.stdout = sys.stderr  # a stray print must not reach the client
+    return Server(client).run()

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 
-from .. import settings
+from .. import garbage, settings
 from ..features.edits import line_end_of
 from ..source_file import SourceFile
 from .back_end_checks import BackEndChecks
+from .client import Client
 from .open_file import OpenFile
 from .positions import Positions
 from .scheduler import Scheduler
@@ -30,22 +30,35 @@ T = TypeVar("T")
 
 SETTINGS_SECTION = "mlir-gpu"
 _PAUSE = 0.05  # seconds without a keystroke before the slower checks start
+_LONG_PAUSE = 3.0  # seconds without any message before a look through all objects, which nothing can interrupt
 
 
 class Session:
-    def __init__(self, server: LanguageServer) -> None:
-        self.server = server
+    def __init__(self, client: Client, scheduler: Scheduler) -> None:
+        self.client = client
         self._lanes: dict[str, Lane] = {}
         self._back_end_checks = BackEndChecks(self)
-        self.scheduler = Scheduler()
+        self.scheduler = scheduler
+        self._garbage = garbage.Collector()
         self._unpublished: dict[str, OpenFile] = {}
         self.files: dict[str, OpenFile] = {}
-        self._initial = self._editor = settings.Settings()
+        options = client.introduction.get("initializationOptions")
+        self._initial = self._editor = self._shown(*settings.from_editor(options))
+        self.notifications: dict[str, Callable[[Any], None]] = {
+            lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: self.did_change_configuration,
+            lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self.did_change_folders,
+            lsp.TEXT_DOCUMENT_DID_OPEN: self.did_open,
+            lsp.TEXT_DOCUMENT_DID_CHANGE: self.did_change,
+            lsp.TEXT_DOCUMENT_DID_SAVE: self.did_save,
+            lsp.TEXT_DOCUMENT_DID_CLOSE: self.did_close,
+        }
 
     # Settings
 
-    def initialize(self, params: lsp.InitializeParams) -> None:
-        self._initial = self._editor = self._shown(*settings.from_editor(params.initialization_options))
+    def did_change_folders(self, params: lsp.DidChangeWorkspaceFoldersParams) -> None:
+        removed = {folder.uri for folder in params.event.removed}
+        kept = [uri for uri in self.client.folder_uris if uri not in removed]
+        self.client.folder_uris = kept + [folder.uri for folder in params.event.added]
 
     def did_change_configuration(self, params: lsp.DidChangeConfigurationParams) -> None:
         section = params.settings.get(SETTINGS_SECTION) if isinstance(params.settings, dict) else None
@@ -59,7 +72,7 @@ class Session:
 
     def _shown(self, found: settings.Settings, complaints: list[str]) -> settings.Settings:
         for complaint in complaints:
-            self.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, complaint))
+            self.client.show(lsp.MessageType.Warning, complaint)
         return found
 
     def _reconfigure(self, file: OpenFile) -> None:
@@ -71,9 +84,10 @@ class Session:
 
     def did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
-        source = SourceFile(item.text, self._surroundings(item.uri))
-        encoding = lsp.PositionEncodingKind(self.server.workspace.position_encoding).value
-        positions = Positions(source.document.buffer.lines, encoding)
+        with garbage.paused():
+            source = SourceFile(item.text, self._surroundings(item.uri))
+            self._garbage.keep()
+        positions = Positions(source.document.buffer.lines, self.client.encoding)
         self.files[item.uri] = OpenFile(item.uri, item.version, source, positions, line_end_of(item.text))
         self._check(self.files[item.uri])
         self._back_end_checks.start(self.files[item.uri])
@@ -96,6 +110,9 @@ class Session:
             _, file = self._unpublished.popitem()
             file.source.settle()
             self._check(file)
+        self._garbage.tidy()
+        if self._garbage.is_due:
+            self.scheduler.later(self._garbage, _LONG_PAUSE, self._garbage.collect, tuple)
 
     def did_save(self, params: lsp.DidSaveTextDocumentParams) -> None:
         self._reconfigure(self.file(params.text_document.uri))
@@ -104,7 +121,9 @@ class Session:
         self.files.pop(params.text_document.uri, None)
         self.scheduler.drop(params.text_document.uri)
         self._back_end_checks.cancel(params.text_document.uri)
-        self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
+        self.client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": params.text_document.uri, "diagnostics": []})
+        if self._garbage.is_due:
+            self._garbage.collect()
 
     def _check(self, file: OpenFile) -> None:
         self.publish(file)
@@ -117,7 +136,7 @@ class Session:
     def publish(self, file: OpenFile) -> None:
         diagnostics = file.diagnostics(file.source.diagnostics())
         params = {"uri": file.uri, "version": file.version, "diagnostics": diagnostics}
-        self.server.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        self.client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     # The back end
 

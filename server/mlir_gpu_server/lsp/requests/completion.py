@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from typing import Any
-
 from lsprotocol import types as lsp
 
 from mlir_gpu_grammar.catalog import VERSIONS, catalog
@@ -31,14 +29,14 @@ _KINDS = {
 }
 
 
-@handles(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[*'%^@#!.<"{='], resolve_provider=True))
+@handles(lsp.TEXT_DOCUMENT_COMPLETION)
 def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
     file, position = session.at(params)
     if not (found := completion.complete(file.document, position)):
         return None
     if params.context and _is_unwelcome(params.context.trigger_character, found.items[0].kind):
         return None
-    snippets = _capability(session, "completion.completion_item.snippet_support")
+    snippets = session.client.can("textDocument.completion.completionItem.snippetSupport")
     replaces, version = file.range(found.replaces), file.document.section_at(position).version
     quote = '"' * file.document.buffer.lines[found.replaces.start.line].startswith('"', found.replaces.start.column)
     items, documented = [], len(found.items) <= _MOST_DOCUMENTED
@@ -54,7 +52,7 @@ def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
         if topic and not documented:
             item["data"] = f"{version} {topic}"
         elif topic and (documentation := completion.documentation(topic, catalog(version))):
-            item["documentation"] = _markup(session, "completion.completion_item", documentation)
+            item["documentation"] = _markup(session, "completion.completionItem", documentation)
         items.append(item)
     return {"isIncomplete": not found.complete, "items": items}
 
@@ -68,18 +66,18 @@ def _is_unwelcome(trigger: str | None, first: Kind) -> bool:
 def resolve(session: Session, item: lsp.CompletionItem) -> lsp.CompletionItem:
     version, _, topic = str(item.data).partition(" ")
     if version in VERSIONS and (documentation := completion.documentation(topic, catalog(version))):
-        markup = _markup(session, "completion.completion_item", documentation)
+        markup = _markup(session, "completion.completionItem", documentation)
         item.documentation = lsp.MarkupContent(lsp.MarkupKind(markup["kind"]), markup["value"])
     return item
 
 
-@handles(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions([*"(,%"], retrigger_characters=[*" :={[)"]))
+@handles(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
 def signature_help(session: Session, params: lsp.SignatureHelpParams) -> Json | None:
     file, position = session.at(params)
     if not (found := signatures.signature_at(file.document, position)):
         return None
-    information = "signature_help.signature_information"
-    offsets = _capability(session, f"{information}.parameter_information.label_offset_support")
+    information = "signatureHelp.signatureInformation"
+    offsets = session.client.can(f"textDocument.{information}.parameterInformation.labelOffsetSupport")
 
     def documented(label: object, text: str) -> Json:
         return {"label": label} | ({"documentation": _markup(session, information, text)} if text else {})
@@ -95,15 +93,8 @@ def signature_help(session: Session, params: lsp.SignatureHelpParams) -> Json | 
     return {"signatures": [signature], "activeSignature": 0} | active
 
 
-def _capability(session: Session, path: str) -> Any:
-    found: Any = session.server.client_capabilities.text_document
-    for name in path.split("."):
-        found = found and getattr(found, name)
-    return found
-
-
 def _markup(session: Session, capability: str, text: str) -> Json:
-    formats = _capability(session, f"{capability}.documentation_format")
+    formats = session.client.can(f"textDocument.{capability}.documentationFormat")
     if formats and lsp.MarkupKind.Markdown not in formats:
         return {"kind": "plaintext", "value": text.replace("```mlir\n", "").replace("`", "").strip()}
     return {"kind": "markdown", "value": text}

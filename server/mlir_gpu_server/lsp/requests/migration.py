@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from lsprotocol import types as lsp
-from lsprotocol.converters import get_converter
 from pygls.exceptions import JsonRpcInvalidParams
 
 from mlir_gpu_grammar.catalog import VERSIONS
@@ -23,19 +22,18 @@ def migrate(session: Session, request: Json) -> Json:
         raise JsonRpcInvalidParams(f"'to' must be one of {', '.join(VERSIONS)}, not {to!r}")
     edits, problems = migrated(file.document, to)
     if edits:
-        workspace = session.server.client_capabilities.workspace
-        if workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes:
+        if session.client.can("workspace.workspaceEdit.documentChanges"):
             document = {"uri": file.uri, "version": file.version}
             edit: Json = {"documentChanges": [{"textDocument": document, "edits": file.edits(edits)}]}
         else:
             edit = {"changes": {file.uri: file.edits(edits)}}
         params = {"label": f"Migrate to MLIR {to}", "edit": edit}
-        session.server.workspace_apply_edit(get_converter().structure(params, lsp.ApplyWorkspaceEditParams))
+        session.client.ask(lsp.WORKSPACE_APPLY_EDIT, params)
     if problems:
-        session.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, _summary(problems)))
+        session.client.show(lsp.MessageType.Warning, _summary(problems))
     elif not edits:
         message = f"Nothing to migrate: this file means the same in MLIR {to}"
-        session.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, message))
+        session.client.show(lsp.MessageType.Info, message)
     return {"problems": file.diagnostics(problems)}
 
 

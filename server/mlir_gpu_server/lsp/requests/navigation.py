@@ -13,7 +13,6 @@ from mlir_gpu_grammar.document.tree import Definition
 
 from ...features import names, rename
 from ...features.source_links import Source, SourceLinks
-from ..folders import workspace_folders
 from ..open_file import OpenFile
 from ..positions import Json
 from ..session import Session
@@ -69,7 +68,7 @@ def rename_everywhere(session: Session, params: lsp.RenameParams) -> Json:
         raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed) from None
 
 
-@handles(lsp.TEXT_DOCUMENT_DOCUMENT_LINK, lsp.DocumentLinkOptions())
+@handles(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)
 def document_links(session: Session, params: lsp.DocumentLinkParams) -> list[Json]:
     @cache
     def target(source: Source) -> str:
@@ -81,4 +80,4 @@ def document_links(session: Session, params: lsp.DocumentLinkParams) -> list[Jso
 
 def _links(session: Session, file: OpenFile) -> SourceLinks:
     path = to_fs_path(file.uri)
-    return SourceLinks(file.document, [*([Path(path).absolute().parent] if path else []), *workspace_folders(session)])
+    return SourceLinks(file.document, [*([Path(path).absolute().parent] if path else []), *session.client.folders])

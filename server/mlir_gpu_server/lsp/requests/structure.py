@@ -9,14 +9,11 @@ from ..positions import Json
 from ..session import Session
 from . import handles
 
-_LEGEND = lsp.SemanticTokensLegend(semantic_tokens.TYPES, semantic_tokens.MODIFIERS)
-
 
 @handles(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
 def folding_ranges(session: Session, params: lsp.FoldingRangeParams) -> list[Json]:
     folds = folding.folds(session.file(params.text_document.uri).document)
-    can = session.server.client_capabilities.text_document
-    if can and can.folding_range and (limit := can.folding_range.range_limit):
+    if limit := session.client.can("textDocument.foldingRange.rangeLimit"):
         folds = sorted(sorted(folds, key=lambda fold: fold.first - fold.last)[:limit])  # the longest
     return [{"startLine": first, "endLine": last} | ({"kind": kind} if kind else {}) for first, last, kind in folds]
 
@@ -32,13 +29,13 @@ def selection_ranges(session: Session, params: lsp.SelectionRangeParams) -> list
     return chains
 
 
-@handles(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
+@handles(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
 def all_tokens(session: Session, params: lsp.SemanticTokensParams) -> Json:
     file = session.file(params.text_document.uri)
     return {"data": semantic_tokens.semantic_tokens(file.document, file.positions.units)}
 
 
-@handles(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
+@handles(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
 def tokens_in_range(session: Session, params: lsp.SemanticTokensRangeParams) -> Json:
     file = session.file(params.text_document.uri)
     range_ = file.positions.range_from_client(params.range)

@@ -11,7 +11,6 @@ from pygls.uris import to_fs_path
 
 from ...features.outline import Entry, Kind, flattened, outline
 from ...features.workspace_symbols import DiskIndex, Symbol, rank
-from ..folders import workspace_folders
 from ..open_file import OpenFile
 from ..positions import Json, Positions
 from ..session import Session
@@ -35,8 +34,8 @@ _reader = ThreadPoolExecutor(1)  # its thread starts with the first search
 @handles(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def document_symbols(session: Session, params: lsp.DocumentSymbolParams) -> list[Json]:
     file = session.file(params.text_document.uri)
-    entries, can = outline(file.document), session.server.client_capabilities.text_document
-    if can and can.document_symbol and can.document_symbol.hierarchical_document_symbol_support:
+    entries = outline(file.document)
+    if session.client.can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
         return [_nested(file, entry) for entry in entries]
     return [_flat(entry, container, file.location(entry.range)) for entry, container in flattened(entries)]
 
@@ -51,8 +50,8 @@ def workspace_symbols(session: Session, params: lsp.WorkspaceSymbolParams) -> Fu
         if entry.is_symbol and (score := rank(params.query, entry.name)) is not None
     ]
     opened = {Path(path) for uri in session.files if (path := to_fs_path(uri))}
-    positions = Positions((), lsp.PositionEncodingKind(session.server.workspace.position_encoding).value)
-    folders = workspace_folders(session)
+    positions = Positions((), session.client.encoding)
+    folders = session.client.folders
 
     def search() -> list[Json]:
         _index.refresh(folders, _READING_SECONDS)

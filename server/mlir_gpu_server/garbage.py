@@ -1,0 +1,48 @@
+"""Decides when Python looks for cycles. Left to itself, it would stop the typist to walk through whole documents."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_YOUNG = 30_000  # new objects that are worth a look
+_LEAST_GROWTH = 150_000  # of the old ones, before they get one
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """For work that makes many objects and next to no garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+class Collector:
+    """What survives is put out of Python's sight, until there is as much of it again as at the last full look."""
+
+    def __init__(self) -> None:
+        self._kept = self._aged = 0
+
+    def keep(self) -> None:
+        """After work that made next to no garbage."""
+        self._aged += gc.get_count()[0]
+        gc.freeze()
+
+    def tidy(self) -> None:
+        """Once an answer is out."""
+        if (young := gc.get_count()[0]) > _YOUNG:
+            self._aged += max(0, young - gc.collect())
+            gc.freeze()
+
+    @property
+    def is_due(self) -> bool:
+        return self._aged > max(self._kept, _LEAST_GROWTH)
+
+    def collect(self) -> None:
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+        self._kept, self._aged = gc.get_freeze_count(), 0
