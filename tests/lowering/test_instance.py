@@ -51,7 +51,8 @@ def test_a_result_without_an_instruction_is_explained():
 
 def test_failures_and_what_is_no_instruction():
     (failed,) = instances("%r = rocdl.ds_swizzle %a, %a : (i32, i32) -> i32", "rocdl.ds_swizzle", "%a: i32")
-    assert failed == Instance(failure="argument 2 of llvm.amdgcn.ds.swizzle must be a constant")
+    reason = "argument 2 of llvm.amdgcn.ds.swizzle must be a constant"
+    assert failed == Instance(failure=reason, is_faulty=True, variable=1)
     assert instances("scf.if %c {\ngpu.barrier\n}", "scf.if", "%c: i1") == [Instance()]
     assert instances("%r = arith.addi %a,", "arith.addi", "%a: i32") == [Instance()]
 

@@ -48,7 +48,7 @@ def signature_of(intrinsic: str, version: str = VERSIONS[0]) -> Signature | None
 
 @cache
 def names_in(version: str) -> frozenset[str]:
-    """Every intrinsic of NVIDIA and AMD, and those of LLVM 22 that belong to no target."""
+    """Every intrinsic of NVIDIA, of AMD, or of no target."""
     if not (position := VERSIONS.index(version)):
         return frozenset(_facts()["intrinsics"])
     changes = json.loads((_DATA / f"names-{version}.json").read_bytes())

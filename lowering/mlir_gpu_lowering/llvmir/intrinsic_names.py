@@ -9,6 +9,7 @@ from mlir_gpu_grammar.catalog import VERSIONS
 from .facts import names_in, on_record, signature_of
 
 VENDOR_PREFIXES = ("llvm.nvvm.", "llvm.amdgcn.")
+OTHER_TARGET = r"llvm\.(?:aarch64|arm|bpf|dx|hexagon|loongarch|mips|ppc|r600|riscv|s390|spv|ve|wasm|x86|xcore)\."
 
 _MANGLING = re.compile(r"\.(?:(?:nx)?v\d+|a\d+)*(?:[ifpb]\d+|bf16|sl?_.*)(?:\..*)?")
 # The families of NVIDIA's intrinsics that later versions leave as they are.
@@ -37,9 +38,11 @@ def unmangled(given: str, version: str) -> str | None:
         name = name.rpartition(".")[0]
     if name == given or name not in names:
         return name if name in names else None
-    signature = signature_of(name, version) if is_settled(name, version) else None
-    overloaded = not signature or "any" in signature.results + signature.parameters
-    return name if overloaded and (version == VERSIONS[0] or _MANGLING.fullmatch(given, len(name))) else None
+    signature = signature_of(name, version)
+    if signature and "any" in signature.results + signature.parameters:
+        return name  # LLVM takes whatever follows for mangling
+    may_be_overloaded = not (signature and is_settled(name, version))
+    return name if may_be_overloaded and _MANGLING.fullmatch(given, len(name)) else None
 
 
 def is_settled(name: str, version: str) -> bool:

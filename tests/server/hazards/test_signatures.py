@@ -1,10 +1,10 @@
 import pytest
-from warned import check_warnings, warnings_in
 
 from mlir_gpu_server.features.edits import applied
 from mlir_gpu_server.features.fixes import fixes_for
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile
+from warned import check_warnings, warnings_in
 
 ARGUMENTS = "%i: i32, %g: !llvm.ptr<1>, %s: !llvm.ptr<3>, %b: !llvm.ptr<8>, %h: vector<4xf16>, %f: vector<16xf32>"
 MFMA = (
@@ -82,12 +82,6 @@ def test_transfer_sizes(version):
     check_warnings(kernel("rocdl.load.to.lds %g, %s, 4, 0, 0 : !llvm.ptr<1>"), version=version)
     [found] = warnings_in(kernel("rocdl.load.to.lds %g, %s, 8, 0, 0 : !llvm.ptr<1>"), version=version)
     assert "not 8" in found.message
-    body = """
-        %odd = llvm.mlir.constant(24 : i32) : i32
-        nvvm.cp.async.bulk.global.shared.cta %g, %s, %odd : !llvm.ptr<1>, !llvm.ptr<3>  // warns copy-size: is 24
-        nvvm.cp.async.bulk.global.shared.cta %g, %s, %i : !llvm.ptr<1>, !llvm.ptr<3>
-    """
-    check_warnings(kernel(body), version=version)
 
 
 def test_unknown_intrinsics():
@@ -100,6 +94,15 @@ def test_unknown_intrinsics():
     assert fixed(reading(wrong)) == reading(right)
     call = '%0 = llvm.call_intrinsic "llvm.amdgcn.{}.id.x"() : () -> i32'
     assert fixed(kernel(call.format("workitme"))) == kernel(call.format("workitem"))
+
+
+@pytest.mark.parametrize("version", ["22", "2026-08", "2026-11"])
+def test_unknown_intrinsics_of_no_target(version):
+    body = """
+        %0 = llvm.call_intrinsic "llvm.ctpopp"(%i) : (i32) -> i32  // warns untranslatable-op: not an LLVM intrinsic
+        %1 = llvm.call_intrinsic "llvm.ctpop.i32"(%i) : (i32) -> i32
+    """
+    check_warnings(kernel(body), version=version)
 
 
 def test_names_of_other_versions():
@@ -166,6 +169,7 @@ def test_own_attributes():
     body = """
         %0 = llvm.load %g {alignmnet = 4 : i64} : !llvm.ptr<1> -> i32  // warns unknown-attribute: 'alignment'
         %1 = llvm.load %g {volatile} : !llvm.ptr<1> -> i32  // warns unknown-attribute: 'volatile_'
+        %3 = nvvm.read.ptx.sreg.tid.x {nvvm.zzz} : i32  // warns unknown-attribute
         %2 = llvm.load %g {alignment = 4 : i64, stage = 1} : !llvm.ptr<1> -> i32
     """
     check_warnings(kernel(body))

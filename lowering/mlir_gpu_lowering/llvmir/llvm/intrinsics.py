@@ -12,14 +12,10 @@ from mlir_gpu_grammar.ir.types import Type
 from ...ir import LimitError, LoweringError, Op
 from ..builder import Builder, operands, result_type, translates
 from ..facts import signature_of
-from ..intrinsic_names import VENDOR_PREFIXES, unmangled
+from ..intrinsic_names import OTHER_TARGET, unmangled
 from ..signatures import Mistyped, result_range, returned_type
 from ..values import Number, Val, from_attribute
 from .calls import bundles, result_prefix, with_attributes
-
-_OTHER_TARGET = re.compile(
-    r"llvm\.(?:aarch64|arm|bpf|dx|hexagon|loongarch|mips|ppc|r600|riscv|s390|spv|ve|wasm|x86|xcore)\."
-)
 
 
 def declared_intrinsic(builder: Builder, op: Op) -> Val:
@@ -82,8 +78,7 @@ def _unmangled(builder: Builder, given: str) -> str:
     """What follows a known name is mangling, which is done afresh. A name that cannot be checked stays as it is."""
     if name := unmangled(given, version := builder.module.catalog.version):
         return name if signature_of(name, version) else given
-    unrecorded = builder.since("2026-08") and given.startswith("llvm.") and not given.startswith(VENDOR_PREFIXES)
-    return given if unrecorded or _OTHER_TARGET.match(given) else _unknown(given)
+    return given if re.match(OTHER_TARGET, given) else _unknown(given)
 
 
 def _unknown(name: str) -> NoReturn:

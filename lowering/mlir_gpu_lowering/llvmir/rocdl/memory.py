@@ -17,7 +17,7 @@ _FUNCTION_ATTRIBUTES = (
     *("waves_per_eu", "unsafe_fp_atomics"),
 )
 
-_LDS_LOAD_SIZES = (1, 2, 4, 12, 16)
+LDS_LOAD_SIZES = (1, 2, 4, 12, 16)
 _RESERVED_HINT = 7  # in a cache policy's lowest three bits
 
 
@@ -27,8 +27,8 @@ _RESERVED_HINT = 7  # in a cache policy's lowest three bits
 )
 def _lds_load(builder: Builder, op: Op) -> Val:
     size = optional_operand(op, "size") or immediate(builder, op, "size")
-    if builder.since("2026-08") and isinstance(size, Number) and size.value not in _LDS_LOAD_SIZES:
-        raise LoweringError(f"its size must be one of {joined(_LDS_LOAD_SIZES)}, not {size.value}")
+    if builder.since("2026-08") and isinstance(size, Number) and size.value not in LDS_LOAD_SIZES:
+        raise LoweringError(f"its size must be one of {joined(LDS_LOAD_SIZES)}, not {size.value}")
     return declared_intrinsic(builder, op)
 
 

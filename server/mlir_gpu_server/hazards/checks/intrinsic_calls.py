@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -18,7 +19,6 @@ from ..program import Member, Module, Target, integer_of
 from ..ranges import out_of_range
 from ..registry import checks_module, warning
 from ..shapes import ops_by_shape
-from ..transfers import size_rule
 
 if TYPE_CHECKING:
     from mlir_gpu_lowering.instance import Instance
@@ -27,6 +27,7 @@ _JUDGED = ("nvvm.", "rocdl.", "nvgpu.", "amdgpu.", "llvm.intr.", "llvm.call", "g
 # Inline PTX has its own checks, and the others depend on what defines their operands.
 _PASSED_OVER = ("nvvm.inline_ptx", "llvm.intr.lifetime.", "llvm.intr.assume", "llvm.intr.coro.")
 _LIBRARY_SIZES = ("rocdl.workgroup.dim.", "rocdl.grid.dim.")
+_LDS_LOAD = r"llvm\.amdgcn\.(?:load(?:\.async)?\.to|(?:global|.*buffer)\.load(?:\.async)?)\.lds\b"
 _RESIZING = ("llvm.sext", "llvm.zext", "llvm.trunc")
 
 
@@ -72,7 +73,7 @@ def _lowered(op: Operation, target: Target, with_constants: bool = True) -> Inst
 
 @lru_cache(1024)
 def _is_suspect(intrinsics: tuple[str, ...], version: str) -> bool:
-    return any(size_rule(each) or _objection(each, version) for each in intrinsics)
+    return any(re.match(_LDS_LOAD, each) or _objection(each, version) for each in intrinsics)
 
 
 @lru_cache(1024)
@@ -108,6 +109,9 @@ def _is_only_resized(op: Operation) -> bool:
 
 
 def _failure(op: Operation, instance: Instance, target: Target, version: str) -> Finding | None:
+    # A dialect's attribute that stops translation has a warning of its own.
+    if any("." in name and name in instance.failure for name in op.shape.attributes):
+        return None
     if not _is_certain(op, target, version):
         return None
     if instance.variable is not None:
@@ -126,8 +130,9 @@ def _is_certain(op: Operation, target: Target, version: str) -> bool:
     from mlir_gpu_lowering.llvmir.intrinsic_names import is_settled, unmangled
 
     if op.name == "llvm.call_intrinsic":
-        written = op.shape.value("intrin")
-        return is_settled(unmangled(written, version) or written, version)
+        name = unmangled(op.shape.value("intrin"), version)
+        known_elsewhere = (unmangled(op.shape.value("intrin"), each) for each in op.region.section.readings.versions)
+        return is_settled(name, version) if name else not any(known_elsewhere)
     if dialect_of(op.name) == "amdgpu":  # if another chip has it, the chip's check says so
         return not any(_lowered(op, Target("amd", mode.chip)).lines for mode in modes_of(AMD))
     if dialect_of(op.name) == "gpu":
@@ -139,11 +144,11 @@ def _is_certain(op: Operation, target: Target, version: str) -> bool:
 
 def _transfer(op: Operation, instance: Instance) -> Finding | None:
     from mlir_gpu_lowering.backend.calls import read_call
+    from mlir_gpu_lowering.llvmir.rocdl.memory import LDS_LOAD_SIZES
 
-    calls = (read_call(f"  {line}") for line in instance.lines) if any(map(size_rule, instance.intrinsics)) else ()
-    for call in filter(None, calls):
-        if (rule := size_rule(call.callee[1:])) and rule.argument < len(call.arguments):
-            size = call.arguments[rule.argument].number
-            if size is not None and not rule.allows(size):
-                return warning(op, Code.TRANSFER_SIZE, f"{rule.wording}, not {size}; change the size", "size")
+    for call in filter(None, (read_call(f"  {line}") for line in instance.lines)):
+        sizes = call.arguments[2:3] if re.match(_LDS_LOAD, call.callee[1:]) else ()
+        if sizes and sizes[0].number not in (None, *LDS_LOAD_SIZES):
+            message = f"a lane loads 1, 2, 4, 12 or 16 bytes into LDS, not {sizes[0].number}; split or pad the load"
+            return warning(op, Code.TRANSFER_SIZE, message, "size")
     return None
