@@ -26,7 +26,7 @@ def test_imports_run_one_way():
         "server": {"pygls", "lsprotocol", "llvmlite"},
     }
     for layer, names in forbidden.items():
-        for path in (path for path in (ROOT / layer).rglob("*.py") if path.parent.name != "lsp"):
+        for path in (path for path in (ROOT / layer).rglob("*.py") if "lsp" not in path.relative_to(ROOT).parts):
             nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
             imported = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
             imported += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
