@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 
 _give_way: Callable[[], None] | None = None
+_thread = 0
 
 
 class Interrupted(BaseException):
@@ -13,10 +15,11 @@ class Interrupted(BaseException):
 
 def checkpoint() -> None:
     """Call it in each round of a long loop that only reads the document, and so can be dropped or paused there."""
-    if _give_way:
+    if _give_way and threading.get_ident() == _thread:
         _give_way()
 
 
-def at_checkpoints(give_way: Callable[[], None] | None) -> None:
-    global _give_way
-    _give_way = give_way
+def at_checkpoints(give_way: Callable[[], None] | None, thread: int | None = None) -> None:
+    """For those that one thread reaches: by default, the caller's."""
+    global _give_way, _thread
+    _thread, _give_way = thread or threading.get_ident(), give_way

@@ -43,7 +43,7 @@ class Scheduler:
         """For the reader, before it touches a document."""
         self._reader_wants_turn = True
         if not self._turn.acquire(blocking=False):
-            at_checkpoints(self._give_way)
+            at_checkpoints(self._give_way, self._thread.ident if self._thread else None)
             self._turn.acquire()
             at_checkpoints(None)
 
