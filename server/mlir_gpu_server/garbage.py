@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _YOUNG = 30_000  # new objects that are worth a look
+_LAST_RESORT = 3_000_000  # new objects, at which Python looks by itself
+_PATIENCE = 20
 _LEAST_GROWTH = 150_000  # of the old ones, before they get one
 
 
@@ -25,6 +27,7 @@ class Collector:
 
     def __init__(self) -> None:
         self._kept = self._aged = 0
+        gc.set_threshold(_LAST_RESORT)
 
     def keep(self) -> None:
         """After work that made next to no garbage."""
@@ -36,6 +39,8 @@ class Collector:
         if (young := gc.get_count()[0]) > _YOUNG:
             self._aged += max(0, young - gc.collect())
             gc.freeze()
+        if self._aged > _PATIENCE * max(self._kept, _LEAST_GROWTH):  # no pause has come for it
+            self.collect()
 
     @property
     def is_due(self) -> bool:

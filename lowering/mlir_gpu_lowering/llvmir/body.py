@@ -146,13 +146,13 @@ class BodyWriter:
             listing.origins += origins
         provisional = (name for block in self._region.blocks for name in self._written[block][1])
         numbers = {name: str(number) for number, name in enumerate(provisional)}
-        numbered = Listing()
-        for line, origin in zip(listing.lines, listing.origins, strict=True):
+        self._written.clear()  # so that each line is in memory only once
+        for at, line in enumerate(listing.lines):
             checkpoint()
             parts = line.split(MARK)
             parts[1::2] = map(numbers.__getitem__, parts[1::2])
-            numbered.add("".join(parts), origin)
-        return numbered
+            listing.lines[at] = "".join(parts)
+        return listing
 
 
 def _separate_edges(region: Region) -> None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import logging
+import sys
+import threading
 from concurrent.futures import Future
 from functools import cached_property, partial
 from itertools import count
@@ -34,6 +37,8 @@ class Client(JsonRPCProtocol):
         self.introduction: dict[str, Any] = {}  # the parameters of `initialize`
         self.folder_uris: list[str] = []
         self._numbers = count()
+        self._encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=self._serialize_message)
+        self._output, self._writing = sys.stdout.buffer, threading.Lock()
 
     @classmethod
     def create(cls) -> Client:
@@ -103,6 +108,13 @@ class Client(JsonRPCProtocol):
             self.respond(msg_id, result)
         else:
             self._send_data({"jsonrpc": self.VERSION, "id": msg_id, "error" if error else "result": error or result})
+
+    def _send_data(self, data: Any) -> None:
+        """pygls makes two more copies, and a preview can have 100 MB."""
+        body = self._encoder.encode(data).encode()
+        with self._writing:
+            self._output.writelines((b"Content-Length: %d\r\n\r\n" % len(body), body))
+            self._output.flush()
 
     # From it
 

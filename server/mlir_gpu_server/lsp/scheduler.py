@@ -31,7 +31,8 @@ class _Job:
 
 
 class Scheduler:
-    def __init__(self) -> None:
+    def __init__(self, after_each: Callable[[], None] = lambda: None) -> None:
+        self._after_each = after_each
         self._turn = threading.Condition(threading.Lock())
         self._jobs: dict[Hashable, _Job] = {}
         self._running: tuple[Hashable, _Job] | None = None
@@ -111,6 +112,8 @@ class Scheduler:
                     finish()
                 del job, finish  # or they would stay in memory for as long as nothing else is asked
                 self._turn.acquire()
+                if not self._reader_wants_turn:
+                    self._after_each()
 
     def _next(self) -> tuple[Hashable, _Job]:
         while True:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types as lsp
 from pygls import exceptions
-from pygls.io_ import StdoutWriter
 
 from .. import __version__
+from ..garbage import Collector
 from .capabilities import CAPABILITIES
 from .client import Client
 from .scheduler import Scheduler
@@ -23,13 +23,15 @@ if TYPE_CHECKING:
     from .session import Session
 
 _SWITCH_INTERVAL = 0.0005  # seconds that a message may wait for the interpreter while long work has it
+_LONG_PAUSE = 3.0  # seconds without a message before a look through all objects, which nothing can interrupt
 _log = logging.getLogger(__name__)
 
 
 class Server:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._scheduler = Scheduler()
+        self._garbage = Collector()
+        self._scheduler = Scheduler(after_each=self._garbage.tidy)
         self._session: Session | None = None
         self._shut_down = False
 
@@ -50,6 +52,9 @@ class Server:
     @contextmanager
     def _waiting(self) -> Iterator[None]:
         self._catch_up()
+        self._garbage.tidy()
+        if self._garbage.is_due:
+            self._scheduler.later(self._garbage, _LONG_PAUSE, self._garbage.collect, tuple)
         self._scheduler.end_turn()
         yield
         self._scheduler.take_turn()
@@ -91,7 +96,7 @@ class Server:
         if method == lsp.INITIALIZE and not isinstance(outcome, Exception):
             from .session import Session  # the parser loads while the client reads our answer
 
-            self._session = Session(self._client, self._scheduler)
+            self._session = Session(self._client, self._scheduler, self._garbage)
 
     def _outcome(self, method: str, params: Any) -> Any:
         if self._shut_down or (self._session and method == lsp.INITIALIZE):
@@ -125,6 +130,5 @@ def serve() -> int:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     logging.basicConfig(level=logging.WARNING)
     client = Client.create()
-    client.set_writer(StdoutWriter(sys.stdout.buffer))
     sys.stdout = sys.stderr  # a stray print must not reach the client
     return Server(client).run()

@@ -30,16 +30,15 @@ T = TypeVar("T")
 
 SETTINGS_SECTION = "mlir-gpu"
 _PAUSE = 0.05  # seconds without a keystroke before the slower checks start
-_LONG_PAUSE = 3.0  # seconds without any message before a look through all objects, which nothing can interrupt
 
 
 class Session:
-    def __init__(self, client: Client, scheduler: Scheduler) -> None:
+    def __init__(self, client: Client, scheduler: Scheduler, collector: garbage.Collector) -> None:
         self.client = client
         self._lanes: dict[str, Lane] = {}
         self._back_end_checks = BackEndChecks(self)
         self.scheduler = scheduler
-        self._garbage = garbage.Collector()
+        self._garbage = collector
         self._unpublished: dict[str, OpenFile] = {}
         self.files: dict[str, OpenFile] = {}
         options = client.introduction.get("initializationOptions")
@@ -110,9 +109,6 @@ class Session:
             _, file = self._unpublished.popitem()
             file.source.settle()
             self._check(file)
-        self._garbage.tidy()
-        if self._garbage.is_due:
-            self.scheduler.later(self._garbage, _LONG_PAUSE, self._garbage.collect, tuple)
 
     def did_save(self, params: lsp.DidSaveTextDocumentParams) -> None:
         self._reconfigure(self.file(params.text_document.uri))
