@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 class SourceFile:
     def __init__(self, text: str, surroundings: Settings, flags: Settings | None = None) -> None:
-        """`flags` win over the file's own comment, and that wins over the `surroundings`."""
+        """`flags`, or a choice in the editor, win over the file's own comment, and that over the `surroundings`."""
         self._surroundings = surroundings
-        self._flags = flags or Settings()
+        self.flags = flags or Settings()
         buffer = Buffer(text)
         self._read_settings(buffer)
         self.document = Document(buffer, self.settings.pinned_version)
@@ -41,6 +41,13 @@ class SourceFile:
         self._read_settings(self.document.buffer)
         if self.settings.pinned_version != self.document.version:
             self.document = Document(self.document.buffer, self.settings.pinned_version)
+
+    def in_force(self) -> object:
+        """Changes with any setting that a check rests on, and with a target's rank against the IR's."""
+        return self.settings, self.options()
+
+    def forget_back_end(self) -> None:
+        self.back_end_warnings = self.kernel_usage = Lingering(self.document.buffer)
 
     def find_hazards(self) -> bool:
         """Whether they differ from those that `diagnostics` gave until now."""
@@ -91,5 +98,6 @@ class SourceFile:
             subject = number + (not line[:start].strip())  # on a line of its own, it is about the next
             self._silenced.update((subject, code) for code in settings.disabled_codes or ())
             own = own.over(settings._replace(disabled_codes=None))
-        self._own = self._flags.over(own)
+        self.comment = own
+        self._own = self.flags.over(own)
         self.settings = self._own.over(self._surroundings)

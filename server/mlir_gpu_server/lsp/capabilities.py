@@ -30,6 +30,8 @@ CAPABILITIES = {
     "codeLensProvider": {},
     "documentFormattingProvider": True,
     "documentRangeFormattingProvider": True,
-    "executeCommandProvider": {"commands": ["mlir-gpu.lower", "mlir-gpu.migrate"]},
+    "executeCommandProvider": {
+        "commands": ["mlir-gpu.lower", "mlir-gpu.migrate", "mlir-gpu.status", "mlir-gpu.choose"]
+    },
     "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
 }

@@ -20,6 +20,7 @@ class OpenFile:
     source: SourceFile
     positions: Positions
     line_end: str
+    checked_under: object = None  # the settings in force when all checks last started
 
     @property
     def document(self) -> Document:

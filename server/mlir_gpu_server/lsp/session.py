@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
-from pygls.uris import to_fs_path
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 
-from .. import garbage, settings
+from .. import garbage
 from ..features.edits import line_end_of
 from ..source_file import SourceFile
 from .back_end_checks import BackEndChecks
 from .client import Client
+from .configuration import Configuration
 from .open_file import OpenFile
 from .positions import Positions
 from .scheduler import Scheduler
@@ -28,8 +27,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-SETTINGS_SECTION = "mlir-gpu"
+_SHOWN_BY_SETTINGS = ("inlayHint", "codeLens", "semanticTokens")  # clients keep these until they are told
 _PAUSE = 0.05  # seconds without a keystroke before the slower checks start
+_SETTINGS_PAUSE = 0.3  # and before a look at the settings
 
 
 class Session:
@@ -41,10 +41,9 @@ class Session:
         self._garbage = collector
         self._unpublished: dict[str, OpenFile] = {}
         self.files: dict[str, OpenFile] = {}
-        options = client.introduction.get("initializationOptions")
-        self._initial = self._editor = self._shown(*settings.from_editor(options))
+        self.configuration = Configuration(client, self._reconfigure_all)
         self.notifications: dict[str, Callable[[Any], None]] = {
-            lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: self.did_change_configuration,
+            **self.configuration.notifications,
             lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self.did_change_folders,
             lsp.TEXT_DOCUMENT_DID_OPEN: self.did_open,
             lsp.TEXT_DOCUMENT_DID_CHANGE: self.did_change,
@@ -59,37 +58,44 @@ class Session:
         kept = [uri for uri in self.client.folder_uris if uri not in removed]
         self.client.folder_uris = kept + [folder.uri for folder in params.event.added]
 
-    def did_change_configuration(self, params: lsp.DidChangeConfigurationParams) -> None:
-        section = params.settings.get(SETTINGS_SECTION) if isinstance(params.settings, dict) else None
-        self._editor = self._shown(*settings.from_editor(section)).over(self._initial)
+    def look_at_settings_soon(self) -> None:
+        """Not every client watches `mlir-gpu.toml`, and none does above its workspace."""
+        self.scheduler.later(self.configuration, _SETTINGS_PAUSE, self._reconfigure_all, self._stamps)
+
+    def _stamps(self) -> object:
+        return [file.stamp() for file in self.files.values()]
+
+    def _reconfigure_all(self) -> None:
+        self.catch_up()
         for file in self.files.values():
-            self._reconfigure(file)
+            self.reconfigure(file)
 
-    def _surroundings(self, uri: str) -> settings.Settings:
-        path = to_fs_path(uri)
-        return self._shown(*settings.from_project(Path(path))).over(self._editor) if path else self._editor
+    def reconfigure(self, file: OpenFile) -> None:
+        """Checks it again if the settings in force have changed."""
+        source = file.source
+        source.configure(self.configuration.surroundings(file.uri))
+        if file.checked_under != source.in_force():
+            source.forget_back_end()
+            self._check_all(file)
+            for kind in _SHOWN_BY_SETTINGS:
+                if self.client.can(f"workspace.{kind}.refreshSupport"):
+                    self.client.ask(f"workspace/{kind}/refresh")
 
-    def _shown(self, found: settings.Settings, complaints: list[str]) -> settings.Settings:
-        for complaint in complaints:
-            self.client.show(lsp.MessageType.Warning, complaint)
-        return found
-
-    def _reconfigure(self, file: OpenFile) -> None:
-        file.source.configure(self._surroundings(file.uri))
+    def _check_all(self, file: OpenFile) -> None:
         self._check(file)
         self._back_end_checks.start(file)
+        file.checked_under = file.source.in_force()
 
     # Text
 
     def did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         with garbage.paused():
-            source = SourceFile(item.text, self._surroundings(item.uri))
+            source = SourceFile(item.text, self.configuration.surroundings(item.uri))
             self._garbage.keep()
         positions = Positions(source.document.buffer.lines, self.client.encoding)
         self.files[item.uri] = OpenFile(item.uri, item.version, source, positions, line_end_of(item.text))
-        self._check(self.files[item.uri])
-        self._back_end_checks.start(self.files[item.uri])
+        self._check_all(self.files[item.uri])
 
     def did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
         file = self.file(params.text_document.uri)
@@ -109,9 +115,14 @@ class Session:
             _, file = self._unpublished.popitem()
             file.source.settle()
             self._check(file)
+            self.look_at_settings_soon()
 
     def did_save(self, params: lsp.DidSaveTextDocumentParams) -> None:
-        self._reconfigure(self.file(params.text_document.uri))
+        file = self.file(params.text_document.uri)
+        before = file.checked_under
+        self._reconfigure_all()
+        if file.checked_under == before:  # or its checks have just started
+            self._check_all(file)
 
     def did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self.files.pop(params.text_document.uri, None)

@@ -11,7 +11,7 @@ from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.masking import code_of
 
 from ... import explanations
-from ...settings import VERSION_CHOICES
+from ...settings import CHIP_CHOICES, VERSION_CHOICES
 from ..op_syntax.site import Site
 from .items import Completion, Completions, Kind
 
@@ -56,10 +56,5 @@ def _chips(dialect: str) -> list[Completion]:
     from mlir_gpu_lowering.backend.chips import DIALECT_VENDORS  # not at start-up
 
     vendor = DIALECT_VENDORS.get(dialect)
-    names = sorted(vendor.chips if vendor else (), key=_by_age)
+    names = [name for name in CHIP_CHOICES if vendor and name in vendor.chips]
     return [Completion(name, Kind.CHIP, vendor.name if vendor else "") for name in names]
-
-
-def _by_age(chip: str) -> tuple[bool, int, str]:
-    """The letter of `sm_90a` is a suffix, while that of `gfx90a` is a digit."""
-    return "-" in chip, len(chip.rstrip("af") if chip.startswith("sm_") else chip), chip
