@@ -8,7 +8,7 @@ import pytest
 import lsp_session
 from mlir_gpu_server import settings
 
-OLD = "nvvm.barrier0\n"  # an error in any version after 22
+OLD = "llvm.func @f() {\n  nvvm.barrier0\n  llvm.return\n}\n"  # an error in any version after 22
 NEW = 'mlir-version = "2026-08"'
 MODULES = """\
 module attributes {gpu.container_module} {
