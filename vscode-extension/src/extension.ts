@@ -1,45 +1,51 @@
-import { homedir } from "node:os";
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
-import { Previews } from "./preview";
+import { migrate, selectTarget, selectVersion } from "./choices";
+import { CursorLink } from "./preview/cursorLink";
+import { Previews } from "./preview/previews";
+import { Server } from "./server/server";
+import { SECTION, activeSource } from "./sources";
+import { StatusBar } from "./statusBar";
+import { offerToDisableUpstream } from "./upstream";
 
-const SECTION = "mlir-gpu";
-let client: LanguageClient | undefined;
+let running: Server | undefined;
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const command = vscode.workspace.getConfiguration(SECTION).get("serverPath", "mlir-gpu");
-  client = new LanguageClient(
-    SECTION,
-    "MLIR GPU",
-    // Away from the workspace, since Windows looks for a program in the working folder first.
-    { command, args: ["serve"], options: { cwd: homedir() } },
-    {
-      documentSelector: [{ language: "mlir" }],
-      initializationOptions: () => vscode.workspace.getConfiguration(SECTION),
-    },
-  );
-  const previews = new Previews(client);
+/** A command that acts on the file that the user is looking at, or at a preview of. */
+function onSource(act: (source: vscode.TextDocument) => Promise<void>): () => Promise<void> {
+  return async () => {
+    const source = activeSource();
+    if (source) {
+      await act(source);
+    } else {
+      void vscode.window.showInformationMessage("Open an MLIR file first.");
+    }
+  };
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const previews = new Previews(server);
+  const commands: Record<string, () => unknown> = {
+    showLLVMIR: onSource((source) => previews.show(source, "llvm")),
+    showPTX: onSource((source) => previews.show(source, "ptx")),
+    showAMDGCN: onSource((source) => previews.show(source, "amdgcn")),
+    showLowered: onSource((source) => previews.show(source, "mlir")),
+    selectLevel: onSource((source) => previews.selectLevel(source)),
+    selectTarget: onSource((source) => selectTarget(server, source)),
+    selectVersion: onSource((source) => selectVersion(server, source)),
+    migrateFile: onSource((source) => migrate(server, source)),
+    restartServer: () => server.restart(),
+  };
   context.subscriptions.push(
+    server,
     previews,
-    vscode.commands.registerCommand("mlir-gpu.showLLVMIR", () => previews.show()),
-    vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration(SECTION)) {
-        const settings = { [SECTION]: vscode.workspace.getConfiguration(SECTION) };
-        await client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
-      }
-    }),
+    new CursorLink(previews),
+    new StatusBar(server, previews),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`${SECTION}.${name}`, run)),
   );
-  try {
-    await client.start();
-  } catch {
-    void vscode.window.showErrorMessage(
-      `MLIR GPU could not start "${command}". Install the server, or set ${SECTION}.serverPath.`,
-    );
-  }
+  void server.restart();
+  void offerToDisableUpstream(context.globalState);
 }
 
 export async function deactivate(): Promise<void> {
-  if (client?.isRunning()) {
-    await client.stop();
-  }
+  await running?.stop();
 }
