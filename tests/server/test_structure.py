@@ -79,8 +79,12 @@ def test_tokens_of_a_half_typed_line():
     assert coloured('%sum = foo.op %in#1, @f {k = #a.b<cta>, a.unit} : tensor<4xf32, #l>, % loc("a":1) // %c') == (
         "%sum variable!; foo.op keyword; %in#1 variable; @f function; k property; #a.b macro; cta enumMember; "
         "a.unit property; tensor type; 4xf32 type; #l macro; % variable; "
-        'loc keyword; "a" string; 1 number; // %c comment'
+        "loc keyword; 1 number"
     )
+
+
+def test_inline_assembly_and_filecheck_lines_are_left_to_the_grammar():
+    assert coloured('nvvm.inline_ptx "mov.u32 $0, %tid.x;" // CHECK: %[[A:.*]] = a.b') == "nvvm.inline_ptx keyword"
 
 
 def test_a_long_type_is_one_token():

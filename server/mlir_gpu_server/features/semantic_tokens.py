@@ -27,9 +27,11 @@ _PATTERNS = {
     "number": rf"-?(?:{FLOAT}|{INTEGER})",
     "keyword": WORD,
 }
-TYPES = [*_PATTERNS, "enumMember"]  # the last is for a keyword in angle brackets
+# These get no token, which would hide the inline assembly and FileCheck patterns that an editor's grammar colours.
+_LEFT_TO_GRAMMAR = ("comment", "string")
+TYPES = [kind for kind in _PATTERNS if kind not in _LEFT_TO_GRAMMAR] + ["enumMember"]  # a keyword in angle brackets
 _VARIABLE = TYPES.index("variable")
-_NAMES = ("variable", "namespace", "function", "comment")
+_NAMES = ("variable", "namespace", "function")
 
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()) + "|->|[<>]")
 _RESULTS = re.compile(r"\s*(?:%(?::\d+)?\s*,\s*)*+%(?::\d+)?\s*=")
@@ -110,8 +112,9 @@ def _scan(text: str) -> Iterator[Token]:
             kind = "keyword"  # a generic op's name
         elif kind == "keyword":
             kind = _word_kind(found, depth)
-        count += 1
-        yield start, end, TYPES.index(kind), int(start < results_end or _declares(text, start, end))
+        if kind not in _LEFT_TO_GRAMMAR:
+            count += 1
+            yield start, end, TYPES.index(kind), int(start < results_end or _declares(text, start, end))
 
 
 def _type_end(text: str, name_end: int) -> int:
