@@ -1,3 +1,5 @@
+"""One real Neovim, set up as the manual says, runs every scenario of neovim_scenarios.lua."""
+
 import json
 import os
 import subprocess
@@ -5,17 +7,18 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
 
 
-def test_a_diagnostic_a_hover_and_the_unsaved_preview(program, tmp_path):
-    kernel = tmp_path / "é kernel.mlir"
-    kernel.write_text((HERE.parents[1] / "examples/publish_flag.mlir").read_text().replace("<sys>", "<cta>"))
-    environment = os.environ | {f"XDG_{kind}_HOME": str(tmp_path) for kind in ("STATE", "CACHE", "DATA")}
+def test_every_scenario(program, tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "init.lua").write_text('vim.opt.runtimepath:append(vim.env.PLUGIN)\nvim.lsp.enable("mlir_gpu")\n')
+    environment = os.environ | {f"XDG_{kind}_HOME": str(tmp_path) for kind in ("CONFIG", "STATE", "CACHE", "DATA")}
+    environment |= {"PLUGIN": str(ROOT / "neovim"), "EXAMPLES": str(ROOT / "examples")}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
-    command = [program("nvim"), "--clean", "-l", HERE / "neovim_session.lua", HERE.parents[1] / "neovim", kernel]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
-    assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout)
-    assert "scope must be either SYS or GPU" in seen["diagnostic"]
-    assert "[PTX ISA](https://docs.nvidia.com/" in seen["hover"]
-    assert "call void @llvm.nvvm.st.async.gpu.i32(" in seen["preview"]
+    command = [program("nvim"), "--headless", "-n", "-u", "init.lua", "-S", HERE / "neovim_session.lua"]
+    subprocess.run(command, cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, timeout=600, check=True)
+    results = json.loads((tmp_path / "results.json").read_text("utf-8"))
+    failures = "\n\n".join(f"{name}: {result}" for name, result in results.items() if result != "passed")
+    assert results
+    assert not failures, failures
