@@ -1,11 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ..features.formatting import format_lines
 from ..settings import Settings
-from .rewriting import rewrite_files
+from ..source_file import SourceFile
+from .batch import Batch
+from .rewriting import Rewritten, Verb, rewrite_files
 
 
-def format_files(paths: Sequence[str], flags: Settings, check: bool) -> int:
-    return rewrite_files(paths, flags, lambda source: (format_lines(source.document), ()), "format", check)
+def format_files(batch: Batch, flags: Settings, check: bool) -> int:
+    return rewrite_files(batch, flags, _format, Verb("format", "Formatting", "Formatted"), check)
+
+
+def _format(source: SourceFile) -> Rewritten:
+    return format_lines(source.document), ()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..settings import Settings, from_project
@@ -15,14 +16,23 @@ _SUFFIXES = (".mlir", ".ttir", ".ttgir")
 _BYTECODE_MAGIC = b"ML\xefR"
 
 
-def expand(paths: Sequence[str]) -> Iterator[str]:
-    for path in paths:
-        if path != STDIN and Path(path).is_dir():
-            yield from sorted(
-                str(file) for file in Path(path).rglob("*") if file.suffix in _SUFFIXES and not file.is_dir()
-            )
-        else:
-            yield path
+def expand(arguments: Sequence[str], warn: Callable[[str], None]) -> list[str]:
+    paths = []
+    for argument in arguments:
+        found = sorted(_files_under(argument)) if argument != STDIN and os.path.isdir(argument) else [argument]
+        if not found:
+            warn(f"there is no {', '.join(_SUFFIXES[:-1])} or {_SUFFIXES[-1]} file under {argument}")
+        paths += found
+    return list(dict.fromkeys(paths))
+
+
+def _files_under(top: str) -> Iterator[str]:
+    """Without what is hidden. A folder that cannot be listed is among them, so that reading it reports why."""
+    errors: list[OSError] = []
+    for folder, folders, names in os.walk(top, onerror=errors.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (str(Path(folder, name)) for name in names if name.endswith(_SUFFIXES) and not name.startswith("."))
+    yield from (str(Path(error.filename)) for error in errors)
 
 
 def display_name(path: str) -> str:
@@ -48,7 +58,11 @@ def decoded(data: bytes) -> str:
 
 
 def source_of(path: str, text: str, flags: Settings) -> SourceFile:
-    project, complaints = from_project(Path(path))
+    return SourceFile(text, project_settings(Path(path)), flags)
+
+
+def project_settings(path: Path) -> Settings:
+    project, complaints = from_project(path)
     if complaints:
-        raise UsageError(complaints[0])
-    return SourceFile(text, project, flags)
+        raise UsageError("; ".join(complaints))
+    return project

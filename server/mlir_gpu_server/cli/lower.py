@@ -7,14 +7,15 @@ from mlir_gpu_grammar.problems import Severity
 from mlir_gpu_lowering import preview
 
 from ..settings import Settings
-from . import report
-from .inputs import STDIN, display_name, load
+from .inputs import STDIN, load
+from .report import findings_in, show
+from .terminal import Console
 from .usage import UsageError
 
 _SEPARATORS = {"llvm": "\n; -----\n", "mlir": "\n// -----\n", "ptx": "\n// -----\n", "amdgcn": "\n; -----\n"}
 
 
-def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path | None) -> int:
+def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path | None, console: Console) -> int:
     if emit == "mlir" and level is not None:
         raise UsageError(f"-O{level} does not apply to --emit mlir")
     source = load(path, flags)
@@ -25,11 +26,11 @@ def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path
     text = _SEPARATORS[emit].join(module.text for module in modules)
     if output is None or str(output) == STDIN:
         sys.stdout.write(text)
+        sys.stdout.flush()
     elif not failed:
         try:
             output.write_text(text, encoding="utf-8", errors="surrogateescape")
         except OSError as error:
             raise UsageError(f"cannot write {output}: {error.strerror}") from None
-    for problem in filter(source.settings.shows, problems):
-        print(report.as_text(display_name(path), problem, source.document.buffer.lines), file=sys.stderr)
+    show(findings_in(path, source.document, filter(source.settings.shows, problems)), console.err)
     return int(failed)

@@ -1,11 +1,17 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial
 
 from ..features.migration.files import migrated
 from ..settings import Settings
-from .rewriting import rewrite_files
+from ..source_file import SourceFile
+from .batch import Batch
+from .rewriting import Rewritten, Verb, rewrite_files
 
 
-def migrate(paths: Sequence[str], flags: Settings, to: str, check: bool) -> int:
-    return rewrite_files(paths, flags, lambda source: migrated(source.document, to), "migrate", check)
+def migrate(batch: Batch, flags: Settings, to: str, check: bool) -> int:
+    return rewrite_files(batch, flags, partial(_migrate, to), Verb("migrate", "Migrating", "Migrated"), check)
+
+
+def _migrate(to: str, source: SourceFile) -> Rewritten:
+    return migrated(source.document, to)

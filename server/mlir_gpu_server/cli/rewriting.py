@@ -8,47 +8,70 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from mlir_gpu_grammar.document.document import Diagnostic
 
 from ..features.edits import Edit, applied
 from ..settings import Settings
 from ..source_file import SourceFile
-from . import report
-from .inputs import STDIN, decoded, display_name, expand, read, source_of
-from .usage import UsageError, complain
+from .batch import Batch
+from .inputs import STDIN, decoded, display_name, read, source_of
+from .report import Finding, findings_in, show
+from .terminal import counted, harmless
+from .usage import UsageError
 
-Rewrite = Callable[[SourceFile], tuple[Sequence[Edit], Sequence[Diagnostic]]]  # with what it could not do
-
-
-def rewrite_files(paths: Sequence[str], flags: Settings, rewrite: Rewrite, verb: str, check: bool) -> int:
-    """`-` goes to standard output. With `check`, only names the files that it would `verb`, and fails if any."""
-    status = 0
-    for path in expand(paths):
-        try:
-            status = max(status, _rewrite_file(path, flags, rewrite, verb, check))
-        except UsageError as error:  # the other files are still done
-            complain(error)
-            status = 2
-    return status
+Rewritten = tuple[Sequence[Edit], Sequence[Diagnostic]]  # with what could not be done
+Rewrite = Callable[[SourceFile], Rewritten]
 
 
-def _rewrite_file(path: str, flags: Settings, rewrite: Rewrite, verb: str, check: bool) -> int:
+class Verb(NamedTuple):
+    plain: str
+    ongoing: str
+    past: str
+
+
+class _Draft(NamedTuple):
+    path: str
+    data: bytes
+    is_changed: bool
+    problems: list[Finding]
+
+
+def rewrite_files(batch: Batch, flags: Settings, rewrite: Rewrite, verb: Verb, check: bool) -> int:
+    """`-` goes to standard output. With `check`, only names the files that it would change, and fails if any."""
+    console, changed, problems = batch.console, 0, 0
+
+    def finish(draft: _Draft) -> None:
+        """Only this process writes, so that a worker can be ended at any time."""
+        nonlocal changed, problems
+        show(draft.problems, console.err)
+        problems += len(draft.problems)
+        if check and draft.is_changed:
+            console.out.print(f"would {verb.plain} {harmless(display_name(draft.path))}")
+        elif not check and draft.path == STDIN:
+            sys.stdout.buffer.write(draft.data)
+            sys.stdout.flush()
+        elif draft.is_changed:
+            _replace(Path(draft.path), draft.data)
+        changed += draft.is_changed
+
+    batch.run(verb.ongoing, partial(_draft, flags, rewrite), finish)
+    did = f"Would {verb.plain}" if check else verb.past
+    left = f"; {counted(problems, 'problem')} to mend by hand" * bool(problems)
+    console.sum_up(f"{did} {changed} of {counted(len(batch.paths), 'file')}{left}.")
+    return 2 if batch.failures else int(bool(problems or (check and changed)))
+
+
+def _draft(flags: Settings, rewrite: Rewrite, path: str) -> _Draft:
     old = read(path)
     source = source_of(path, text := decoded(old), flags)
     edits, problems = rewrite(source)
     mark = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8)
     new = mark + applied(text, edits).encode(errors="surrogateescape")
-    for problem in problems:
-        print(report.as_text(display_name(path), problem, source.document.buffer.lines), file=sys.stderr)
-    if check and new != old:
-        print(f"would {verb} {display_name(path)}")
-    elif not check and path == STDIN:
-        sys.stdout.buffer.write(new)
-    elif new != old:
-        _replace(Path(path), new)
-    return int(bool(problems) or (check and new != old))
+    return _Draft(path, new, new != old, findings_in(path, source.document, problems))
 
 
 def _replace(path: Path, data: bytes) -> None:
