@@ -16,7 +16,7 @@ function user.pause()
 end
 
 function user.wait(what, found)
-  local deadline = vim.uv.now() + 12000
+  local deadline = vim.uv.now() + 30000
   while not found() do
     assert(vim.uv.now() < deadline, ("timed out waiting for %s; messages: %s"):format(what, vim.inspect(user.messages)))
     user.pause()

@@ -53,7 +53,7 @@ function Preview.new(source)
     end
   end))
   self:on("QuitPre", source, function()
-    if #vim.fn.win_findbuf(source) == 1 and not vim.bo[source].modified then
+    if #vim.fn.win_findbuf(source) == 1 then
       self:close()
     end
   end)

@@ -9,7 +9,7 @@ local Pane = {}
 Pane.__index = Pane
 
 local WINDOW_OPTIONS = {
-  winbar = "%{b:mlir_gpu_title}%<%#DiagnosticError#%{b:mlir_gpu_trouble}%*",
+  winbar = "%{b:mlir_gpu_title} %<%#DiagnosticError#%{b:mlir_gpu_trouble}%*",
   wrap = false,
   spell = false,
   list = false,
@@ -62,7 +62,7 @@ end
 ---@param title string
 function Pane:set_title(title)
   vim.b[self.buffer].mlir_gpu_title = title
-  vim.b[self.buffer].mlir_gpu_trouble = self.page.trouble and " · " .. vim.fn.strcharpart(self.page.trouble, 0, 200) or ""
+  vim.b[self.buffer].mlir_gpu_trouble = self.page.trouble and vim.fn.strcharpart(self.page.trouble, 0, 200) or ""
   vim.cmd.redrawstatus({ bang = true })
 end
 
