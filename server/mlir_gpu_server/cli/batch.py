@@ -18,7 +18,7 @@ from .usage import UsageError
 T = TypeVar("T")
 
 _BYTES_PER_PROCESS = 100_000  # take about as long as a process needs to load the catalog
-_BYTES_PER_FILE = 4_000  # what any file costs, on top of its size
+_BYTES_PER_FILE = 10_000  # what any file costs, on top of its size
 _collector = garbage.Collector()
 
 

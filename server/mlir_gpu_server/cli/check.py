@@ -63,4 +63,4 @@ def _summary(batch: Batch, findings: Sequence[Finding]) -> str:
     checked = counted(len(batch.paths) - len(batch.failures), "file")
     text = f"Checked {checked}: {', '.join(parts) or styled('no problems', Style.GOOD)}."
     warned = next((each.diagnostic.code for each in findings if each.diagnostic.severity == Severity.WARNING), None)
-    return text + f" To learn what a code means: mlir-gpu explain {warned}" * bool(warned)
+    return text + f"\nTo learn what a code means: mlir-gpu explain {warned}" * bool(warned)
