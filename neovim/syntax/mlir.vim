@@ -15,10 +15,10 @@ syntax cluster mlirParameters contains=@mlirNames,mlirType,mlirNumber,mlirProper
 syntax match mlirKeyword /\h[0-9A-Za-z_$.]*/
 syntax match mlirEnum contained /\h[0-9A-Za-z_$.]*/
 syntax match mlirNumber /\v-?%(0x\x+|\d+%(\.\d*%([eE][-+]?\d+)?)?)/
-syntax match mlirValue /\v\%[-0-9A-Za-z_$.]+%([#:]\d+)?/
+syntax match mlirValue /\v\%[-0-9A-Za-z_$.]+%(#\d+)?/
 syntax match mlirBlock /\^[-0-9A-Za-z_$.]\+/
 syntax match mlirSymbol /\v\@%(\h[0-9A-Za-z_$.]*|"%([^"\\]|\\.)*")/
-syntax match mlirAttribute /\v#%(-\})@![-0-9A-Za-z_$.]+/
+syntax match mlirAttribute /\v#%(-\})@![-0-9A-Za-z_$.]+/ nextgroup=mlirAngles
 syntax region mlirString start=/"/ excludenl end=/"\|$/ contains=mlirEscape
 syntax match mlirEscape contained /\v\\%(\x\x|.)/
 syntax match mlirKeyword /\v"[0-9A-Za-z_$.]+"\ze\s*\(\s*%([%)]|$)/

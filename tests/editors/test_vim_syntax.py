@@ -13,10 +13,10 @@ HERE = Path(__file__).parent
 CASES = {
     "mlir": {
         "%a, %b:2 = nvvm.a.b %c#1, @f, -1.5e3": {
-            "Identifier": ["%a", "%b:2", "%c#1"],
+            "Identifier": ["%a", "%b", "%c#1"],
             "Keyword": ["nvvm.a.b"],
             "Function": ["@f"],
-            "Number": ["-1.5e3"],
+            "Number": ["2", "-1.5e3"],
         },
         "^bb1(%x: f8E4M3FN, %y: !llvm.func<(i1) -> ptr<3>>) to": {
             "Label": ["^bb1"],

@@ -13,7 +13,7 @@ const ATTRIBUTE = "entity.name.function.preprocessor";
 const NUMBER = "constant.numeric";
 const STRING = "string.quoted.double";
 const MODIFIER = "storage.modifier";
-const OPERAND = "constant.character.format.placeholder";
+const OPERAND = "variable.parameter";
 const DIRECTIVE = "keyword.other.directive";
 const COMMENT = "comment.line.double-slash";
 
@@ -23,6 +23,7 @@ const CASES = [
   [MLIR, "^bb1(%x: f8E4M3FN, %y: vector<4x[2]xf32>):", { "^bb1": LABEL, f8E4M3FN: TYPE, "4x[2]xf32": TYPE }],
   [MLIR, '"a.b"() {k = #a.b<cta>, nvvm.kernel, s = "x // y"}', { '"a.b"': OP, k: PROPERTY, "#a.b": ATTRIBUTE, cta: "variable.other.enummember", "nvvm.kernel": PROPERTY, "x // y": STRING }],
   [MLIR, "a.b : !llvm.func<(i1) -> ptr<3>> to tensor<4xf32, #l>", { to: OP, "#l": ATTRIBUTE }],
+  [MLIR, "memref<4xf32, #a.b<c>> to affine_set<(d) : (d >= 0, e)>", { c: "variable.other.enummember", to: OP, e: "variable.other.enummember" }],
   [MLIR, 'nvvm.inline_ptx "ex2.approx.f32 {$w0}, %tid.x;" ro(%a : f32)', { ex2: OP, ".approx": MODIFIER, ".f32": TYPE, "{$w0}": OPERAND, "%tid.x": "variable.language", ro: OP }],
   [MLIR, 'llvm.inline_asm "// c\\0A\\09mov.b32 $0, 1;\\nret;", "=r,r"', { "// c": COMMENT, mov: OP, $0: OPERAND, ret: OP, "=r,r": STRING }],
   [MLIR, 'llvm.inline_asm\n  operand_attrs = [{a = "x.y"}]\n  "bar.sync 0;", "m.n"', { "x.y": STRING, bar: OP, "m.n": STRING }],
