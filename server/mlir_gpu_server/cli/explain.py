@@ -12,7 +12,7 @@ from mlir_gpu_grammar.problems import Code
 from .. import explanations
 from ..features.fixes.similarity import alike
 from ..features.hover.ops import details, overview, versions_with
-from ..features.hover.words import _as_name, _with_cases
+from ..features.hover.words import describe_name, with_cases
 from .inputs import project_settings
 from .plain_text import rendered
 from .terminal import Output
@@ -41,8 +41,8 @@ def _description(name: str, versions: Sequence[str]) -> str:
         elsewhere = [f"Also in MLIR {' and '.join(others)}."] * bool(others)
         return "\n\n".join([overview(name, version), *details(name, version), *elsewhere])
     if enum := explanations.of_enum(name):
-        return f"**`{name}`**\n\n{_with_cases(enum)}"
-    found = (_as_name(sigil + name, catalog(version)) for version in versions for sigil in _SIGILS)
+        return f"**`{name}`**\n\n{with_cases(enum)}"
+    found = (describe_name(sigil + name, catalog(version)) for version in versions for sigil in _SIGILS)
     return next(filter(None, found), "")
 
 
@@ -75,4 +75,4 @@ def _names(versions: Sequence[str]) -> Iterator[str]:
         yield from catalog(version).op_names()
         for sigil, table in (("!", "types"), ("#", "attributes")):
             values = (sigil + name for dialect in DIALECTS for name in tables(version, dialect)[table])
-            yield from (name for name in values if _as_name(name, catalog(version)))
+            yield from (name for name in values if describe_name(name, catalog(version)))

@@ -33,7 +33,7 @@ def describe_word(document: Document, node: Node, offset: int, options: Options)
             vendor = address_spaces.vendor_at(document, node, options)
             name, meaning = address_spaces.meaning(vendor, number) or ("unassigned", "Its back end has no such space.")
             return f"**Address space {number}: `{name}`** ({_VENDORS[vendor]})\n\n{meaning}", (word.start(), span[1])
-    found = _as_key(node, word) or _as_case(node, word, catalog) or _as_name(word[0], catalog)
+    found = _as_key(node, word) or _as_case(node, word, catalog) or describe_name(word[0], catalog)
     found = found or _as_key(node, word, bare=True)
     return (found, word.span()) if found else None
 
@@ -47,7 +47,7 @@ def _as_key(node: Node, word: re.Match[str], bare: bool = False) -> str:
         return ""
     enums = map(explanations.of_enum, _enums_of(argument, node.region.section.catalog))
     described = describe_argument(argument, explanations.of_op(spec.name))
-    return "\n\n".join([described, *(_with_cases(each) for each in enums if each)])
+    return "\n\n".join([described, *(with_cases(each) for each in enums if each)])
 
 
 def _as_case(node: Node, word: re.Match[str], catalog: Catalog) -> str:
@@ -59,13 +59,13 @@ def _as_case(node: Node, word: re.Match[str], catalog: Catalog) -> str:
     return ""
 
 
-def _as_name(word: str, catalog: Catalog) -> str:
+def describe_name(word: str, catalog: Catalog) -> str:
     enums = map(explanations.of_enum, _enums_in(word, catalog)) if word[0] in "#!" else iter(())
     found = explanations.of_value(word) or next(enums, None)
-    return f"**`{word}`**\n\n{_with_cases(found)}" if found else ""
+    return f"**`{word}`**\n\n{with_cases(found)}" if found else ""
 
 
-def _with_cases(explanation: explanations.Explanation) -> str:
+def with_cases(explanation: explanations.Explanation) -> str:
     cases = "\n".join(f"- `{case}`: {meaning}" for case, meaning in explanation.parts.items())
     return f"{explanation.text.strip()}\n\n{cases}".strip()
 
