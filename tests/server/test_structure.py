@@ -7,6 +7,7 @@ from mlir_gpu_server.features.outline import flattened, outline
 from mlir_gpu_server.features.selection import selections
 from mlir_gpu_server.features.semantic_tokens import TYPES, semantic_tokens
 from mlir_gpu_server.features.workspace_symbols import DiskIndex
+from mlir_gpu_server.lsp.capabilities import TOKEN_TYPES
 
 DUMP = """\
 // -----// IR Dump After CSE (cse) //----- //
@@ -85,6 +86,10 @@ def test_tokens_of_a_half_typed_line():
 
 def test_inline_assembly_and_filecheck_lines_are_left_to_the_grammar():
     assert coloured('nvvm.inline_ptx "mov.u32 $0, %tid.x;" // CHECK: %[[A:.*]] = a.b') == "nvvm.inline_ptx keyword"
+
+
+def test_the_announced_legend_is_the_one_that_tokens_index():
+    assert TOKEN_TYPES == TYPES
 
 
 def test_a_long_type_is_one_token():

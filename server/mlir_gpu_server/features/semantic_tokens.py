@@ -27,9 +27,9 @@ _PATTERNS = {
     "number": rf"-?(?:{FLOAT}|{INTEGER})",
     "keyword": WORD,
 }
+TYPES = [*_PATTERNS, "enumMember"]  # the last is for a keyword in angle brackets
 # These get no token, which would hide the inline assembly and FileCheck patterns that an editor's grammar colours.
 _LEFT_TO_GRAMMAR = ("comment", "string")
-TYPES = [kind for kind in _PATTERNS if kind not in _LEFT_TO_GRAMMAR] + ["enumMember"]  # a keyword in angle brackets
 _VARIABLE = TYPES.index("variable")
 _NAMES = ("variable", "namespace", "function")
 
