@@ -70,9 +70,16 @@ export class Preview {
 
   /** Called once the editor has the new text. */
   restorePlace(): void {
-    if (this.place !== undefined && this.listing.complete) {
-      const middle = new vscode.Range(this.place, 0, this.place, 0);
-      editorsOf(this.uri).at(0)?.revealRange(middle, vscode.TextEditorRevealType.InCenter);
+    const editor = editorsOf(this.uri).at(0);
+    if (!editor || this.place === undefined) {
+      return;
+    }
+    // Past the end there is only a blank page, and the reasons are at the top.
+    const line = this.place < editor.document.lineCount ? this.place : 0;
+    if (this.listing.complete || line === 0) {
+      editor.revealRange(new vscode.Range(line, 0, line, 0), vscode.TextEditorRevealType.InCenter);
+    }
+    if (this.listing.complete) {
       this.forgetPlace();
     }
   }
