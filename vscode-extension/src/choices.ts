@@ -34,11 +34,14 @@ export async function selectVersion(server: Server, source: vscode.TextDocument)
 }
 
 export async function migrate(server: Server, source: vscode.TextDocument): Promise<void> {
-  const { versions, version } = await statusOf(server, source);
+  const { versions, version, versionSource } = await statusOf(server, source);
   const real = versions.filter((each) => each !== "auto");
   const placeHolder = "The MLIR version to rewrite this file for";
   const picked = await vscode.window.showQuickPick(items(real, version), { placeHolder });
   if (picked) {
     await server.execute("migrate", source, { to: picked.value });
+    if (versionSource === "chosen") {
+      await server.execute("choose", source, { version: picked.value }); // or the new text is read as the old version
+    }
   }
 }

@@ -25,6 +25,8 @@ export class CursorLink implements vscode.Disposable {
     overviewRulerLane: vscode.OverviewRulerLane.Full,
   });
   private readonly edited = new WeakMap<vscode.TextDocument, number>();
+  /** The cursor moved while a preview was behind its source. */
+  private owesScroll = false;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly previews: Previews) {
@@ -33,7 +35,12 @@ export class CursorLink implements vscode.Disposable {
     };
     this.subscriptions = vscode.Disposable.from(
       this.highlight,
-      previews.onDidChange(redraw),
+      previews.onDidChange((uri) => {
+        // A changed text is drawn when the editor has it.
+        if (editorsOf(uri).at(0)?.document.getText() === previews.at(uri)?.listing.text) {
+          redraw();
+        }
+      }),
       vscode.window.onDidChangeActiveTextEditor(redraw),
       vscode.window.onDidChangeVisibleTextEditors(redraw),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
@@ -59,7 +66,8 @@ export class CursorLink implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private link(scroll: boolean): void {
+  private link(moved: boolean): void {
+    const scroll = (this.owesScroll ||= moved);
     const active = vscode.window.activeTextEditor;
     const source = activeSource();
     const previews = source ? this.previews.visible(source.uri) : [];
@@ -86,6 +94,7 @@ export class CursorLink implements vscode.Disposable {
         }
       }
     }
+    this.owesScroll = false;
     for (const editor of vscode.window.visibleTextEditors) {
       const lines = marked.get(editor) ?? [];
       editor.setDecorations(this.highlight, lines);
