@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 import sysconfig
@@ -31,3 +32,15 @@ def test_imports_run_one_way():
             imported = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
             imported += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
             assert not names & {name.partition(".")[0] for name in imported}, path
+
+
+def test_no_pattern_repeats_a_plain_group_possessively():
+    """Python before 3.11.5, as in Debian 12, matches `(?:X)*+` wrongly. `(?>X)*+` is safe."""
+    for path in (path for layer in ("grammar", "lowering", "server") for path in (ROOT / layer).rglob("*.py")):
+        for line in path.read_text(encoding="utf-8").split("\n"):
+            groups = []
+            for token in re.findall(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\(\?>|\)[*+?]\+|[()]", line):
+                if token[0] == "(":
+                    groups.append(token)
+                elif token[0] == ")":
+                    assert (groups and groups.pop()) == "(?>" or token == ")", (path, line)

@@ -55,7 +55,7 @@ _BARE_OPS = ("return", "call", "call_indirect", "constant", "module", "unrealize
 _BARE = rf"(?:{'|'.join(_BARE_OPS)})(?![\w$.])"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$.]*+"
 _GENERIC = rf"{STRING}\s*\(\s*(?:[%)]|$)"
-_NAMES = r"%(?:\s*:\s*\d+)?(?:\s*,\s*%(?:\s*:\s*\d+)?)*+"
+_NAMES = r"%(?:\s*:\s*\d+)?(?>\s*,\s*%(?:\s*:\s*\d+)?)*+"
 _ASSIGNMENT = re.compile(rf"{_NAMES}\s*=\s*(?P<op>{_DOTTED}|{_BARE}|{_GENERIC})?")
 _NAMES_GO_ON = re.compile(rf"{_NAMES}\s*,$")
 _OP_NAME = re.compile(rf"(?P<generic>{_GENERIC})|(?P<word>{WORD})\s*(?P<next>.?)")

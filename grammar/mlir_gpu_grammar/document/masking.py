@@ -6,12 +6,12 @@ import re
 
 from ..syntax.lexical import STRING, SUFFIX
 
-_CODE = re.compile(rf'(?:[^"/]++|{STRING}|"|/(?!/))*+')
-_UP_TO_NAME = re.compile(rf'((?:[^%"]++|{STRING}|")*+)(%{SUFFIX}?)')
+_CODE = re.compile(rf'(?>[^"/]++|{STRING}|"|/(?!/))*+')
+_UP_TO_NAME = re.compile(rf'((?>[^%"]++|{STRING}|")*+)(%{SUFFIX}?)')
 _NAME = re.compile(rf"%{SUFFIX}?")
 _NAME_OR_STRING = re.compile(rf"(%{SUFFIX}?|{STRING})")
 _FLAT = rf'[^()"%]++|{STRING}'
-_LOCATION = re.compile(rf"loc\((?:{_FLAT}|\((?:{_FLAT})*+\))*+\)")
+_LOCATION = re.compile(rf"loc\((?>{_FLAT}|\((?>{_FLAT})*+\))*+\)")
 
 
 def code_of(line: str) -> str:

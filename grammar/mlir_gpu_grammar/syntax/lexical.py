@@ -7,7 +7,7 @@ import re
 from ..ir.interned import to_bytes
 from ..problems import InvalidError
 
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+STRING = r'"(?>[^"\\\n]++|\\.)*+"'
 WORD = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"  # what follows `%`, `^`, `#` or `!`
 SYMBOL = rf"@(?:{WORD}|{STRING})"
@@ -29,7 +29,7 @@ _FAULTS = {
     "#": "invalid attribute name",
     "^": "invalid block name",
 }
-_NEXT_BRACKET = re.compile(rf'(?:[^-"<>()\[\]{{}}]++|->?|{STRING}|")*+(.?)', re.DOTALL)
+_NEXT_BRACKET = re.compile(rf'(?>[^-"<>()\[\]{{}}]++|->?|{STRING}|")*+(.?)', re.DOTALL)
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _TYPE_HEAD = re.compile(rf"{SCALAR}|(?:(?:vector|tensor|memref|complex|tuple)\s*|!{SUFFIX})(?P<body>(?=<))|!?{SUFFIX}")
 _ARROW = re.compile(r"\s*->\s*")

@@ -228,7 +228,7 @@ def _dense(type_: t.ShapedType, shape: tuple[int, ...] | None, elements: list[An
 
 
 def _from_hex(literal: str, type_: t.ShapedType) -> list[Any]:
-    if not re.fullmatch(r'"0x(?:[0-9A-Fa-f]{2})*+"', literal):
+    if not re.fullmatch(r'"0x(?>[0-9A-Fa-f]{2})*+"', literal):
         raise LiteralError("expected string containing hex digits starting with `0x`")
     data = bytes.fromhex(literal[3:-1])
     if type_.element is t.I1 and len(data) != type_.element_count and len(data) == -(-type_.element_count // 8):

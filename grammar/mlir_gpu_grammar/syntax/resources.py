@@ -38,7 +38,7 @@ def read_resources(text: str, environment: Environment) -> ResourcesShape:
         if value is None:
             cursor.integer()
         if group == "builtin":
-            if value is None or not re.fullmatch(r"0x(?:[0-9A-Fa-f]{2})*+", value):
+            if value is None or not re.fullmatch(r"0x(?>[0-9A-Fa-f]{2})*+", value):
                 raise cursor.error(f"expected hex string blob for key '{name}'", start)
             if len(value) < 2 + 2 * _ALIGNMENT_BYTES:
                 message = f"expected hex string blob for key '{name}' to encode alignment in first 4 bytes"

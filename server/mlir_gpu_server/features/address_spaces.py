@@ -15,7 +15,7 @@ from ..explanations import of_address_space
 
 _SPACE = re.compile(
     rf"{STRING}|(?:(?:!llvm\.|(?<![\w$.!#]))ptr<\s*|\baddr_space\s*=\s*"
-    r"|\bmemref<(?:[^<>]|->|<(?:[^<>]|->)*+>)*,\s*(?=\d+\s*(?::\s*i\d+\s*)?>))(\d{1,8})\b"
+    r"|\bmemref<(?:[^<>]|->|<(?>[^<>]|->)*+>)*,\s*(?=\d+\s*(?::\s*i\d+\s*)?>))(\d{1,8})\b"
 )
 _DIALECTS = {"nvidia": "nvvm", "amd": "rocdl"}
 

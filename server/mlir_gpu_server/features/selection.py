@@ -14,7 +14,7 @@ from mlir_gpu_grammar.syntax.lexical import STRING
 
 from . import extents
 
-_TOKEN = re.compile(rf"@?{STRING}|->|>=|[%^#!@]?[\w$.]++(?:-[\w$.]++)*+(?:#\d+)?|[<>()\[\]{{}}]")
+_TOKEN = re.compile(rf"@?{STRING}|->|>=|[%^#!@]?[\w$.]++(?>-[\w$.]++)*+(?:#\d+)?|[<>()\[\]{{}}]")
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 

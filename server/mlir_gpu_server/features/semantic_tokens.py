@@ -13,7 +13,7 @@ from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.lexical import FLOAT, INTEGER, SCALAR, STRING, SUFFIX, SYMBOL, WORD, bracket_end
 from mlir_gpu_grammar.text_cache import TextCache
 
-_SHAPE = r"(?!0x[0-9A-Fa-f])(?:(?:\d+|[?*]|\[\d+\])x)++\w*"  # as `4x?xf32`
+_SHAPE = r"(?!0x[0-9A-Fa-f])(?>(?:\d+|[?*]|\[\d+\])x)++\w*"  # as `4x?xf32`
 # The protocol's standard types, each with the text that it is for. The first that matches wins.
 _PATTERNS = {
     "comment": r"//.*",
@@ -34,7 +34,7 @@ _VARIABLE = TYPES.index("variable")
 _NAMES = ("variable", "namespace", "function")
 
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()) + "|->|[<>]")
-_RESULTS = re.compile(r"\s*(?:%(?::\d+)?\s*,\s*)*+%(?::\d+)?\s*=")
+_RESULTS = re.compile(r"\s*(?>%(?::\d+)?\s*,\s*)*+%(?::\d+)?\s*=")
 _DECLARES = re.compile(r"%(?::|\s*=)")
 _ASSIGNED = re.compile(r"\s*=")
 _OPERANDS = re.compile(r"\s*\(\s*(?:[%)]|$)")

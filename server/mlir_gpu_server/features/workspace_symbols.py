@@ -20,7 +20,7 @@ from .outline import Kind, kind_of
 _SUFFIXES = (".mlir", ".ttir", ".ttgir")
 _SKIPPED = ("node_modules", "__pycache__")  # besides hidden folders
 _LARGEST_FILE = 64_000_000  # bytes
-_CUSTOM = re.compile(rf"(?:^|[{{}}])\s*+(?P<op>{WORD})(?P<words>(?:\s++(?:{WORD}|{STRING}))*+)\s*(?P<name>{SYMBOL})")
+_CUSTOM = re.compile(rf"(?:^|[{{}}])\s*+(?P<op>{WORD})(?P<words>(?>\s++(?:{WORD}|{STRING}))*+)\s*(?P<name>{SYMBOL})")
 _GENERIC = re.compile(rf'\s*(?:"(?P<op>{WORD})")?.*?[{{,\s]sym_name\s*=\s*(?P<name>{STRING})')
 _VISIBILITY = re.compile(r"\b(?:public|private|nested)\b")
 

@@ -15,7 +15,7 @@ from mlir_gpu_grammar.syntax.lexical import SPACE, STRING, SUFFIX, bracket_end, 
 from ..edits import Edit
 
 # A token is a piece that no line break may split, such as `#nvvm.shape<`, `"op"(` or `%a#1`.
-_SPACED_TOKEN = re.compile(rf"((?:\s|//.*)*+)(@?{STRING}\(?|[%^#!@]{SUFFIX}(?:#\d+|<)?|[\w$.]+(?:[-+]\d+)?<?|->|::|\S)")
+_SPACED_TOKEN = re.compile(rf"((?>\s|//.*)*+)(@?{STRING}\(?|[%^#!@]{SUFFIX}(?:#\d+|<)?|[\w$.]+(?:[-+]\d+)?<?|->|::|\S)")
 _ARGUMENT = re.compile(rf"{STRING}|(%{SUFFIX})\s*:\s*")
 _LOCATION = re.compile(rf"{STRING}|(\s*\bloc\s*)\(")
 

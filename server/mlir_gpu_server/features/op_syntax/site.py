@@ -17,7 +17,7 @@ from mlir_gpu_grammar.syntax.probe import Expectations, expectations_in_operatio
 from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.syntax.statements import read_operation
 
-_UP_TO_OPEN_STRING = re.compile(rf'(?:[^"]++|{STRING})*+')
+_UP_TO_OPEN_STRING = re.compile(rf'(?>[^"]++|{STRING})*+')
 _WORD_BACKWARDS = re.compile(r"\d*#[\w$.-]+%|[\w$.-]*[%^#!]|[\w$.]*@?", re.ASCII)
 _DIMENSIONS = re.compile(r"(?:(?:\d+|(?<=[?*\]]))x)*")
 _WORD_ON = re.compile(r"[\w$.]*", re.ASCII)

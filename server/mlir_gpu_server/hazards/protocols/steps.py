@@ -105,7 +105,7 @@ def _kind_of(mnemonic: str) -> Kind | None:
 def _steps_in(assembly: str) -> tuple[Step, ...]:
     """An instruction counts even where it has a guard, or a branch may skip it."""
     code, steps = re.sub(r"//.*|/\*(?s:.*?)\*/", "", assembly), []
-    for mnemonic, first in re.findall(r"(?<![\w.%$@!])([a-z](?:[\w.]|::)*+)(?!:)[ \t]*(-?\d{1,9}\b)?", code):
+    for mnemonic, first in re.findall(r"(?<![\w.%$@!])([a-z](?>[\w.]|::)*+)(?!:)[ \t]*(-?\d{1,9}\b)?", code):
         if kind := _kind_of(mnemonic.replace("::", ".")):
             group = re.search(r"(?:cta_group::|\.cg)([12])", mnemonic)
             steps.append(Step(kind, int(group[1]) if group else int(first) if first else None))
