@@ -23,7 +23,8 @@ def _install() -> None:
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
+    if not (ENVIRONMENT / "pyvenv.cfg").exists():  # making it again fails from inside it
+        venv.create(ENVIRONMENT, with_pip=True)
     install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[dev]"]
     if subprocess.call(install, stdout=sys.stderr):
         sys.exit("The installation failed.")

@@ -33,7 +33,7 @@ syntax match llvmGlobal /\v[@$]%([-0-9A-Za-z_$.]+|"[^"]*")/
 syntax match llvmMetadata /[!#][-0-9A-Za-z_$.]\+/
 syntax match llvmLabel /\v^%([-0-9A-Za-z_$.]+|"[^"]*"):/
 syntax match llvmModifier /\<asm\>\%( \+\l\+\)*/ skipwhite nextgroup=@inlineAssembly
-syntax match llvmComment /;.*/
+syntax match llvmComment /;.*\|\/\*.\{-}\%(\*\/\|$\)/
 
 highlight default link llvmModifier StorageClass
 highlight default link llvmInstruction Keyword
