@@ -146,13 +146,15 @@ class BodyWriter:
             listing.origins += origins
         provisional = (name for block in self._region.blocks for name in self._written[block][1])
         numbers = {name: str(number) for number, name in enumerate(provisional)}
-        self._written.clear()  # so that each line is in memory only once
-        for at, line in enumerate(listing.lines):
+        numbered = Listing()
+        self._written.clear()  # with the `pop` below, so that each line is in memory only once
+        listing.lines.reverse()
+        for origin in listing.origins:
             checkpoint()
-            parts = line.split(MARK)
+            parts = listing.lines.pop().split(MARK)
             parts[1::2] = map(numbers.__getitem__, parts[1::2])
-            listing.lines[at] = "".join(parts)
-        return listing
+            numbered.add("".join(parts), origin)
+        return numbered
 
 
 def _separate_edges(region: Region) -> None:
