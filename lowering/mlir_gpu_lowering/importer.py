@@ -42,13 +42,13 @@ class _Importer:
         for op in self._ops:
             checkpoint()
             origin = op.origin
-            for use in origin.shape.uses:
-                definition = origin.region.resolve(origin.names[use.slot])
+            for slot, result, _ in origin.shape.uses:
+                definition = origin.region.resolve(origin.names[slot])
                 if values := self._values.get(definition):
-                    op.operands.append(values[use.result])
+                    op.operands.append(values[result])
                 elif captures:
                     outer = Value(op.form.operand_types[len(op.operands)])
-                    op.operands.append(captured.setdefault((definition, use.result), outer))
+                    op.operands.append(captured.setdefault((definition, result), outer))
                 else:
                     raise LoweringError("it uses a value from outside a function", origin)
         return set(captured.values())
@@ -67,7 +67,7 @@ class _Importer:
         op = Op(shape, [], source)
         self._ops.append(op)
         for result in source.results:
-            self._values[result] = op.results[result.binding.first :]
+            self._values[result] = op.results[first:] if (first := result.binding.first) else op.results
         if shape.successors:
             op.successors = [blocks[successor.label] for successor in shape.successors]
         if source.regions:

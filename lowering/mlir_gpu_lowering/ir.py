@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from mlir_gpu_grammar.document.tree import Node, Operation
@@ -48,7 +49,7 @@ class Op:
     def __init__(self, form: OpForm, operands: list[Value], origin: Operation) -> None:
         self.form = form  # shared with other ops, so never changed in place
         self.operands = operands
-        self.results = [Value(type_, self) for type_ in form.result_types]
+        self.results = list(map(Value, form.result_types, repeat(self)))
         self.origin = origin  # the op in the file that this one stands for
         self.successors: Sequence[Block] = ()
         self.regions: Sequence[Region] = ()

@@ -105,9 +105,8 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
 
                 result.jobs.append((name, Job(document, unit, members, listing, emit, options)))
             else:
-                lines = {origin: document.line_of(origin) if origin else None for origin in set(listing.origins)}
                 text = "\n".join([*listing.lines, ""])
-                result.written.append(Module(name, text, [lines[origin] for origin in listing.origins]))
+                result.written.append(Module(name, text, document.line_of_each(listing.origins)))
         result.problems.extend(map(document.diagnostic, lowering.findings))
     return result
 

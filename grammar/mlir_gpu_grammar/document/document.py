@@ -84,6 +84,15 @@ class Document:
     def line_of(self, node: Node) -> int:
         return self.buffer.line_of(node.head.order)
 
+    def line_of_each(self, nodes: Sequence[Node | None]) -> list[int | None]:
+        """For many that lie close together, which is much faster than asking for each."""
+        orders = [node.head.order >> COLUMN_BITS if node else None for node in nodes]
+        if not (known := list(filter(None, orders))):
+            return [None] * len(nodes)
+        first, last = (self.buffer.line_of(pick(known) << COLUMN_BITS) for pick in (min, max))
+        lines = {key >> COLUMN_BITS: line for line, key in enumerate(self.buffer.keys[first : last + 1], first)}
+        return list(map(lines.get, orders))  # type: ignore[arg-type]
+
     def lines_of(self, section: Section) -> range:
         following = self.sections[bisect_right(self.sections, section.head.order, key=by_order) :][:1]
         stop = self.buffer.line_of(following[0].head.order) if following else len(self.buffer.lines)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 from mlir_gpu_grammar.catalog import dialect_of, in_any_version
 from mlir_gpu_grammar.document.dominance import post_order
@@ -26,6 +27,7 @@ from .values import Constant, Val
 
 _TRANSLATED_DIALECTS = ("llvm", "nvvm", "rocdl")
 
+_BATCH = 64  # lines
 _DIALECTS = __name__.rpartition(".")[0]
 
 
@@ -145,16 +147,25 @@ class BodyWriter:
             listing.lines += lines
             listing.origins += origins
         provisional = (name for block in self._region.blocks for name in self._written[block][1])
-        numbers = {name: str(number) for number, name in enumerate(provisional)}
-        numbered = Listing()
-        self._written.clear()  # with the `pop` below, so that each line is in memory only once
-        listing.lines.reverse()
-        for origin in listing.origins:
-            checkpoint()
-            parts = listing.lines.pop().split(MARK)
-            parts[1::2] = map(numbers.__getitem__, parts[1::2])
-            numbered.add("".join(parts), origin)
-        return numbered
+        numbers = dict(zip(provisional, map(str, count()), strict=False))
+        self._written.clear()
+        return _renumbered(listing, numbers)
+
+
+def _renumbered(listing: Listing, numbers: dict[str, str]) -> Listing:
+    """Many lines at a time, which is faster than one, and not all, so that they are in memory only once."""
+    numbered, lines = Listing(), listing.lines
+    for start in range(0, len(lines), _BATCH):
+        checkpoint()
+        batch, origins = lines[start : start + _BATCH], listing.origins[start : start + _BATCH]
+        lines[start : start + _BATCH] = [""] * len(batch)
+        parts = "\n".join(batch).split(MARK)
+        parts[1::2] = map(numbers.__getitem__, parts[1::2])
+        numbered.lines += (written := "".join(parts).split("\n"))
+        if len(written) > len(batch):  # a `switch` takes several lines
+            origins = [origin for line, origin in zip(batch, origins, strict=True) for _ in line.split("\n")]
+        numbered.origins += origins
+    return numbered
 
 
 def _separate_edges(region: Region) -> None:
