@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
 
 _give_way: Callable[[], None] | None = None
 _thread = 0
@@ -23,3 +26,17 @@ def at_checkpoints(give_way: Callable[[], None] | None, thread: int | None = Non
     """For those that one thread reaches: by default, the caller's."""
     global _give_way, _thread
     _thread, _give_way = thread or threading.get_ident(), give_way
+
+
+class paced_property(Generic[T]):
+    """A `cached_property` that may reach a checkpoint.
+
+    Before Python 3.12, that one holds a lock for all instances, for which the reader would wait for ever.
+    """
+
+    def __init__(self, derive: Callable[[Any], T]) -> None:
+        self._derive = derive
+
+    def __get__(self, instance: object, owner: type) -> T:
+        value = instance.__dict__[self._derive.__name__] = self._derive(instance)
+        return value

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Operation, Region
 from mlir_gpu_grammar.ir.attributes import Attribute
-from mlir_gpu_grammar.pacing import checkpoint
+from mlir_gpu_grammar.pacing import checkpoint, paced_property
 from mlir_gpu_grammar.syntax.shape import Shape
 
 _MODULES = ("builtin.module", "gpu.module")
@@ -32,7 +31,7 @@ class Unit:
         """The op of the file that holds its code."""
         return self.module if self.outlined_as is None else self.members[0]
 
-    @cached_property
+    @paced_property
     def shapes(self) -> dict[Operation, set[Shape]]:
         """Those of each member and of the ops inside it. They are far fewer than the ops."""
         shapes = {}

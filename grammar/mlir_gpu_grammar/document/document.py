@@ -39,6 +39,8 @@ class Document:
         self.revision = 0
         self.sections: list[Section] = []
         self._unread: range | None = None  # lines
+        self._unbuilt: tuple[int, int] | None = None  # how many statements lie before those, and how many after
+        self._spliced = 0  # statements, in this burst
         self._statements: list[Statement] = []
         self._read_all()
 
@@ -47,29 +49,40 @@ class Document:
         self.settle()
 
     def change_text(self, range_: Range, text: str) -> None:
-        """Only the buffer may be read until `settle`, which reads a burst of nearby changes as one."""
+        """Only the buffer may be read until `settle`. However long a burst of changes, it builds each section once."""
         pending = self._unread
         if pending is not None and not pending.start - _NEARBY <= range_.start.line <= pending.stop + _NEARBY:
-            self.settle()
+            self._read_change()
         self.revision += 1
         length = len(self.buffer.lines)
         changed = self.buffer.replace(range_, text)
-        if changed is None:
-            self._read_all()
+        if changed is None or not self._statements:
+            self._statements, changed = [], None
         elif (pending := self._unread) is not None:
             moved_stop = pending.stop + len(self.buffer.lines) - length
             changed = range(min(pending.start, changed.start), max(moved_stop, changed.stop))
         self._unread = changed
 
     def settle(self) -> None:
+        self._read_change()
+        unbuilt, self._unbuilt, self._spliced = self._unbuilt, None, 0
+        if not self._statements:  # every line has a new key
+            self._read_all()
+        elif unbuilt:
+            self._rebuild_sections(unbuilt[0], len(self._statements) - unbuilt[1])
+
+    def _read_change(self) -> None:
         changed, self._unread = self._unread, None
         if changed is None:
             return
         start, stop, new = self._rescan(changed)
-        old = self._statements[start:stop]
+        old, after = self._statements[start:stop], len(self._statements) - stop
         self._statements[start:stop] = new
-        if (old or new) and not self._splice(start, old, new):
-            self._rebuild_sections(start, start + len(new))
+        if (old or new) and (
+            self._unbuilt or self._spliced > len(self._statements) or not self._splice(start, old, new)
+        ):
+            earlier = self._unbuilt or (start, after)
+            self._unbuilt = min(earlier[0], start), min(earlier[1], after)
 
     def diagnostics(self) -> list[Diagnostic]:
         return sorted(map(self.diagnostic, self._findings()))
@@ -215,6 +228,7 @@ class Document:
         old, new = statements[first:start] + old + statements[stop:last], statements[first:last]
         if missing or unclosed or any(statement.kind in _SECTION_WIDE for statement in old + new):
             return False
+        self._spliced += len(new)
         return region.section.splice(statements[first - 1], old, new)
 
     def _rebuild_sections(self, start: int, stop: int) -> None:

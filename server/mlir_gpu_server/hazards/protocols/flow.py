@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from mlir_gpu_grammar.document.tree import Block, Node, Operation, Region, by_order
-from mlir_gpu_grammar.pacing import checkpoint
+from mlir_gpu_grammar.pacing import checkpoint, paced_property
 from mlir_gpu_grammar.verify.nodes import Finding
 
 from ..kernels import is_kernel, reached
@@ -45,7 +44,7 @@ class Flow:
                 if callee and callee in functions and callee.written_regions:
                     self.callees[call] = callee
 
-    @cached_property
+    @paced_property
     def events(self) -> list[Event]:
         """The steps that some path reaches, in the order of the text."""
         return sorted(Run(self, UNKNOWN, lambda state, *_: state).before, key=lambda event: by_order(event[0]))
