@@ -6,6 +6,8 @@ import logging
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
+from .limits import TOO_DEEP
+
 Span = tuple[int, int]  # offsets into a statement's text
 
 
@@ -105,6 +107,7 @@ class Code(StrEnum):
     CONSTANT_MEMORY_SIZE = "constant-memory-size"
     PARAMETER_SIZE = "parameter-size"
     FOREIGN_DIALECT = "foreign-dialect"
+    LIMIT = "limit"
     NOT_CHECKED = "not-checked"
     CANNOT_LOWER = "cannot-lower"
     CANNOT_MIGRATE = "cannot-migrate"
@@ -144,6 +147,6 @@ def contained(error: Exception, span: Span) -> Problem:
     if isinstance(error, InvalidError):
         return error.problem
     if isinstance(error, RecursionError):
-        return Problem(span, Code.SYNTAX, "this is nested too deeply for mlir-gpu")
+        return Problem(span, Code.LIMIT, TOO_DEEP)
     logging.getLogger(__name__).debug("internal fault", exc_info=error)
     return Problem(span, Code.INTERNAL, f"mlir-gpu failed on this op ({error!r}); please report it", Severity.INFO)

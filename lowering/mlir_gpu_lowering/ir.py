@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.syntax.form import OpForm
@@ -21,6 +22,15 @@ class LoweringError(Exception):
 
 class LimitError(LoweringError):
     """It says nothing against the op: the limit is mlir-gpu's or the chosen chip's, or another pass must run first."""
+
+
+class TooLargeError(LimitError):
+    """Past one of the stated limits."""
+
+
+def require_few_elements(count: int) -> None:
+    if count > limits.ELEMENTS:
+        raise TooLargeError(limits.TOO_MANY_ELEMENTS)
 
 
 class NotConstantError(LoweringError):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mlir_gpu_grammar.document.buffer import Position
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.section import Section
+from mlir_gpu_grammar.document.strays import strays
 from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
 from mlir_gpu_grammar.problems import Code, Problem, Severity, contained
@@ -21,7 +22,7 @@ from .conversions.driver import convert
 from .host_code import host_members, outlined_units
 from .importer import import_op
 from .index_width import index_width_warnings
-from .ir import LoweringError
+from .ir import LoweringError, TooLargeError
 from .listing import Guard, Listing, Member
 from .llvmir.module import write_llvm
 from .mlir_text import write_mlir
@@ -72,6 +73,8 @@ class SectionLowering:
         self._document = document
         errors = [finding for finding in section.findings() if finding.problem.severity == Severity.ERROR]
         self._broken = {op for finding in errors for op in _enclosing(finding.node)}
+        misspelt = (document.statement_at(each.range.start) for each in strays(document, document.lines_of(section)))
+        self._broken.update(op for statement in misspelt if statement.node for op in _enclosing(statement.node))
         units = [each for unit in units_of(section) for each in (unit, *outlined_units(unit))]
         self._host = {member: note for unit in units for member, note in host_members(unit).items()}
         units = [unit for unit in units if not _only_serves_host(unit, self._host)] or units
@@ -94,9 +97,11 @@ class SectionLowering:
 
 
 def draft(document: Document, emit: str, position: Position | None, options: Options) -> Draft:
+    if document.not_text:
+        return Draft([], [], [document.not_text])
     result = Draft([], [], [])
     for section in [document.section_at(position)] if position else document.sections:
-        lowering = SectionLowering(document, section, emit in ASSEMBLIES)
+        lowering, lines_read = SectionLowering(document, section, emit in ASSEMBLIES), document.lines_of(section)
         for unit in [_unit_at(document, position, lowering.units)] if position else lowering.units:
             name = _name(document, unit)
             members, listing = lowering.write(unit, emit, options)
@@ -107,7 +112,7 @@ def draft(document: Document, emit: str, position: Position | None, options: Opt
             else:
                 text = "\n".join([*listing.lines, ""])
                 result.written.append(Module(name, text, document.line_of_each(listing.origins)))
-        result.problems.extend(map(document.diagnostic, lowering.findings))
+        result.problems.extend(document.with_strays(map(document.diagnostic, lowering.findings), lines_read))
     return result
 
 
@@ -135,7 +140,8 @@ def _guard(report: Callable[[Finding], None]) -> Guard:
             cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
             reason = str(error) if isinstance(cause, LoweringError) else contained(cause, (0, 0)).message
             message = f"cannot lower '{origin.name}': {reason}"
-            report(Finding(origin, Problem(origin.shape.name_span, Code.CANNOT_LOWER, message)))
+            code = Code.LIMIT if isinstance(cause, TooLargeError) else Code.CANNOT_LOWER
+            report(Finding(origin, Problem(origin.shape.name_span, code, message)))
 
     return guard
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from .. import limits
 from ..problems import Code, Severity, Span
 from ..verify.nodes import Finding
 from .buffer import COLUMN_BITS, Buffer, Position, Range
@@ -16,6 +17,7 @@ from .masking import code_of, masked_column
 from .nesting import depths
 from .scanner import Statement, scan
 from .section import Section
+from .strays import not_text, strays, touches
 from .tree import Node, by_order
 
 _order = attrgetter("order")
@@ -38,6 +40,7 @@ class Document:
         self.version = version
         self.revision = 0
         self.sections: list[Section] = []
+        self.not_text: Diagnostic | None = None  # says why the file has no statements, as for bytecode
         self._unread: range | None = None  # lines
         self._unbuilt: tuple[int, int] | None = None  # how many statements lie before those, and how many after
         self._spliced = 0  # statements, in this burst
@@ -75,6 +78,9 @@ class Document:
         changed, self._unread = self._unread, None
         if changed is None:
             return
+        if self.not_text or not_text(self.buffer):
+            self._read_all()
+            return
         start, stop, new = self._rescan(changed)
         old, after = self._statements[start:stop], len(self._statements) - stop
         self._statements[start:stop] = new
@@ -85,12 +91,26 @@ class Document:
             self._unbuilt = min(earlier[0], start), min(earlier[1], after)
 
     def diagnostics(self) -> list[Diagnostic]:
-        return sorted(map(self.diagnostic, self._findings()))
+        return sorted(self.with_strays(map(self.diagnostic, self._findings()), range(len(self.buffer.lines))))
+
+    def with_strays(self, found: Iterable[Diagnostic], lines: range) -> list[Diagnostic]:
+        """A character that MLIR's lexer refuses is the only error on its line."""
+        if self.not_text:
+            return [self.not_text]
+        own = [Diagnostic(range_, Severity.ERROR, Code.SYNTAX, message) for range_, message in strays(self, lines)]
+        if not (taken := [each.range.start.line for each in own]):
+            return list(found)
+        return own + [each for each in found if each.severity != Severity.ERROR or not touches(each.range, taken)]
 
     def diagnostic(self, finding: Finding) -> Diagnostic:
         node, (span, code, message, severity, to_next_token), in_location = finding
         start, end = self._location_range(node, span) if in_location else self.range_of(node, span)
-        return Diagnostic(Range(start, self._past_line_break(end) if to_next_token else end), severity, code, message)
+        return Diagnostic(
+            Range(start, self._past_line_break(end) if to_next_token else end),
+            severity,
+            code,
+            limits.shortened(message),
+        )
 
     # Positions
 
@@ -174,7 +194,9 @@ class Document:
 
     def _read_all(self) -> None:
         start_of_file = Statement(Kind.SEPARATOR, 0, "", (), opens=False, leads=True)
-        self._statements = [start_of_file, *scan(self.buffer, 0, lambda _line, _order: False)]
+        refusal = not_text(self.buffer)
+        self.not_text = refusal and Diagnostic(refusal.range, Severity.ERROR, Code.SYNTAX, refusal.message)
+        self._statements = [start_of_file, *(() if refusal else scan(self.buffer, 0, lambda _line, _order: False))]
         self.sections = []
         self._rebuild_sections(1, len(self._statements))
 

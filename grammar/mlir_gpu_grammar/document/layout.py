@@ -9,6 +9,7 @@ import re
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from .. import limits
 from ..catalog import in_any_version
 from ..syntax.lexical import STRING, SUFFIX, WORD
 
@@ -32,6 +33,7 @@ class State(NamedTuple):
     typed: bool = False  # it has had a `:`, as most complete statements do
     dangling: str = ""  # the last token, if that calls for more
     brace: bool = False  # it ends in a `{`, and the next line will tell what that opens
+    surplus: int = 0  # open brackets past `_MOST_BRACKETS`
 
 
 class Piece(NamedTuple):
@@ -51,6 +53,7 @@ class Layout(NamedTuple):
 
 BETWEEN = State()
 
+_MOST_BRACKETS = 4 * limits.NESTING  # more are only counted, since each state holds a copy
 _BARE_OPS = ("return", "call", "call_indirect", "constant", "module", "unrealized_conversion_cast", "yield")
 _BARE = rf"(?:{'|'.join(_BARE_OPS)})(?![\w$.])"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$.]*+"
@@ -111,9 +114,11 @@ class _LineScan:
 
     def _read(self, token: re.Match[str]) -> None:
         text, state = token[0], self._state
-        kind, brackets, named, has_regions, typed, _, _ = state
+        kind, brackets, named, has_regions, typed, _, _, surplus = state
         if text == "%":
             self._names += 1
+        elif len(brackets) >= _MOST_BRACKETS and (text in ("(", "[", "{") or (surplus and text in _CLOSERS)):
+            surplus += -1 if text in _CLOSERS else 1
         elif (
             text == "{"
             and has_regions is not False
@@ -141,7 +146,9 @@ class _LineScan:
         elif not named and (text[0] in '"_' or text[0].isalpha()):
             spec = in_any_version(text) or ("." not in text and in_any_version(f"func.{text}"))
             named, has_regions = True, bool(spec.regions) if spec and not spec.unchecked else None
-        self._state = State(kind, brackets, named, has_regions, typed, text if text in _WANT_MORE else "")
+        self._state = State(
+            kind, brackets, named, has_regions, typed, text if text in _WANT_MORE else "", False, surplus
+        )
 
     def _starts(self, token: re.Match[str], leads: bool) -> Kind | None:
         """At the start of a line, some things are so plainly a statement that they end an unclosed bracket."""

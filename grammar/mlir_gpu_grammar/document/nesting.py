@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .. import limits
 from .layout import Kind
 from .scanner import Statement
 from .tree import Block, Definition, Operation, Region
@@ -29,6 +30,8 @@ class Nester:
         self.nodes: list[Operation | Block] = []  # those at any depth, each before what it holds
         self.definitions: list[Definition] = []
         self.balanced = not surplus
+        self.too_deep = False
+        self._skipped = 0  # open regions inside the first one past the limit
         self._base = self._region = region
         self._surplus = surplus  # of `{` over `}`
 
@@ -36,13 +39,22 @@ class Nester:
         for statement in statements:
             if self._surplus > 0:
                 self._close_abandoned(statement)
-            statement.node = self._place(statement)
+            statement.node = (
+                None if self._region.depth > limits.NESTING and self._skips(statement) else self._place(statement)
+            )
             statement.region_after = self._region
         while self._open_op():
             self._abandon()
 
     def _open_op(self) -> Operation | None:
         return None if self._region is self._base else self._region.owner
+
+    def _skips(self, statement: Statement) -> bool:
+        """In a region past the limit, all up to its `}` belongs to no node."""
+        if statement.kind in _TOP_LEVEL or (statement.closes and not self._skipped):
+            return False
+        self._skipped += statement.opens - statement.closes
+        return True
 
     def _place(self, statement: Statement) -> Operation | Block | Definition:
         if statement.kind in _TOP_LEVEL:
@@ -56,6 +68,8 @@ class Nester:
         if statement.opens and isinstance(node, Operation):
             self._region = Region(self._base.section, node, statement)
             node.written_regions += (self._region,)
+            if self._region.depth > limits.NESTING:
+                self.too_deep = node.too_deep = True
         return node
 
     def _continue(self, closer: Statement) -> Operation | None:
@@ -81,4 +95,5 @@ class Nester:
         op = self._open_op()
         assert op
         op.unclosed, self._region, self.balanced = True, op.region, False
-        self._surplus -= 1
+        self._surplus -= 1 + self._skipped
+        self._skipped = 0

@@ -37,7 +37,7 @@ class Section:
 
         nester = Nester(self.body, surplus=depths(statements)[1])
         nester.add_all(statements)
-        self.balanced = nester.balanced
+        self.balanced, self.too_deep = nester.balanced, nester.too_deep
         self.definitions = nester.definitions
         self._read_all(nester)
         self._check(self._insert(self.body, 0, 0, nester))
@@ -68,6 +68,8 @@ class Section:
         """Replaces the whole ops and labels that follow `before`. False if the section must be built anew."""
         region = before.region_after
         assert region
+        if self.too_deep:
+            return False
         removed = [statement.node for statement in old if statement.node and statement.node.head is statement]
         gone: list[Item] = [node for node in removed if isinstance(node, Item)]
         entry_was = region.first_block
@@ -75,7 +77,7 @@ class Section:
         nester = Nester(region)
         nester.add_all(new)
         self._read_operations(nester.nodes)
-        if self.readings.best() != self.readings.chosen:
+        if nester.too_deep or self.readings.best() != self.readings.chosen:
             return False
         start = bisect_right(region.items, before.order, key=by_order)
         stale = self._insert(region, start, start + sum(node.region is region for node in gone), nester)

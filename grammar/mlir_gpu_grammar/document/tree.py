@@ -116,7 +116,17 @@ class Block(Node):
 
 
 class Operation(Node):
-    __slots__ = ("block", "reading", "regions", "results", "revision", "shape", "unclosed", "written_regions")
+    __slots__ = (
+        "block",
+        "reading",
+        "regions",
+        "results",
+        "revision",
+        "shape",
+        "too_deep",
+        "unclosed",
+        "written_regions",
+    )
 
     block: Block
     reading: Reading
@@ -128,6 +138,7 @@ class Operation(Node):
         super().__init__(head, region)
         self.written_regions: tuple[Region, ...] = ()
         self.unclosed = False
+        self.too_deep = False  # its regions are past the limit on nesting, so they are left empty
         self.revision = 0  # that of its section at the last edit inside it
 
     @property
@@ -218,6 +229,7 @@ class Region:
     def __init__(self, section: Section, owner: Operation | None, opener: Statement) -> None:
         self.section = section
         self.owner = owner
+        self.depth: int = owner.region.depth + 1 if owner else 0
         self.items: list[Operation | Block] = []  # ops and labels, in the order of the text
         self.entry = Block(opener, self)  # holds the ops before the first label
         self.entry.names = ()

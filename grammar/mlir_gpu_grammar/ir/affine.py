@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from .interned import Interned
 
@@ -20,9 +21,11 @@ class AffineExpr(Interned):
     def leaves(self) -> Iterator[AffineExpr]:
         yield self
 
-    @property
+    @cached_property
     def symbolic(self) -> bool:
-        return not any(isinstance(leaf, Dimension) for leaf in self.leaves())
+        return (
+            self.left.symbolic and self.right.symbolic if isinstance(self, Binary) else not isinstance(self, Dimension)
+        )
 
 
 class Constant(AffineExpr):

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from .. import limits
+from ..problems import Code, InvalidError
 from .affine import AffineExpr, Dimension
 from .interned import Interned, bare_or_quoted, joined, quoted
 from .types import (
@@ -137,6 +139,8 @@ class DenseElementsAttr(ElementsAttr):
     @property
     def elements(self) -> tuple[Any, ...]:
         """With a splat spelled out."""
+        if len(self.value) == 1 and self.type.element_count > limits.ELEMENTS:
+            raise InvalidError((0, 1), limits.TOO_MANY_ELEMENTS, Code.LIMIT)
         return self.value * self.type.element_count if len(self.value) == 1 else self.value
 
     def payload(self) -> str:

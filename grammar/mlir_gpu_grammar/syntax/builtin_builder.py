@@ -15,7 +15,7 @@ from ..ir import types as t
 from ..ir.interned import quoted
 from ..ir.llvm_types import PPC_FP128, ByteType, PointerType
 from ..problems import InvalidError
-from . import literals
+from . import bounds, literals
 from .environment import Environment
 from .lexical import integer_value, string_value, symbol_value
 
@@ -50,7 +50,7 @@ def _blaming(lexeme: Lexeme) -> Iterator[None]:
     try:
         yield
     except literals.LiteralError as error:
-        raise InvalidError((lexeme.start, lexeme.end), str(error), to_next_token=error.late) from None
+        raise InvalidError((lexeme.start, lexeme.end), str(error), error.code, error.late) from None
 
 
 @v_args(inline=True)
@@ -227,20 +227,23 @@ class Builder(Transformer[Any, Any]):
                 names[lexeme.value] = kind(position)
         return _Inputs(len(dimensions), len(symbols), names)
 
-    def affine_binary(self, *parts: Any) -> list[Any]:
-        return list(parts)
+    def affine_binary(self, left: Any, operator: Lexeme, right: Any) -> list[Any]:
+        depth = 1 + max(0 if isinstance(side, Lexeme) else side[3] for side in (left, right))
+        if depth > bounds.MOST_LEVELS:
+            raise bounds.too_deep((operator.start, operator.end))
+        return [left, operator, right, depth]
 
     constraint = affine_binary
 
     def affine_negation(self, minus: Lexeme, operand: Any) -> list[Any]:
-        return [Lexeme("INTEGER", "0", minus.start, minus.end), minus, operand]
+        return self.affine_binary(Lexeme("INTEGER", "0", minus.start, minus.end), minus, operand)
 
     def affine_map(self, inputs: _Inputs, *results: Any) -> a.Attribute:
         return a.AffineMapAttr(inputs.dimensions, inputs.symbols, tuple(map(inputs.resolve, results)))
 
     def affine_set(self, inputs: _Inputs, *comparisons: list[Any]) -> a.Attribute:
         constraints = []
-        for left, relation, right in comparisons:
+        for left, relation, right, _ in comparisons:
             larger, smaller = (right, left) if relation.value == "<=" else (left, right)
             difference = affine.combine("+", inputs.resolve(larger), affine.negate(inputs.resolve(smaller)))
             constraints.append((difference, relation.value == "=="))

@@ -11,7 +11,7 @@ from ..catalog.specs import EnumSpec, Parameter
 from ..ir.attributes import Attribute, DictionaryAttr
 from ..ir.types import NONE, FunctionType, Type
 from ..problems import Code, InvalidError, Span
-from . import lexical
+from . import bounds, lexical
 from .builtin_parser import parse_builtin
 from .environment import Environment
 
@@ -260,7 +260,10 @@ class Cursor:
         def parse() -> Any:
             from .dialect_values import resolve  # which reads their parameters with a Cursor
 
-            return parse_builtin(text, start_rule, environment, resolve)
+            bounds.check_text(text)
+            value = parse_builtin(text, start_rule, environment, resolve)
+            bounds.check_value(value, text)
+            return value
 
         try:
             value = environment.memoised((start_rule, text), len(text), parse)

@@ -101,8 +101,12 @@ def _parse_parameters(cursor: Cursor, spec: ValueSpec) -> Any:
         for rule in () if value.foreign else hooks.value_rule.all(spec.name):
             rule(value, cursor)
     except InvalidError as error:
-        raise cursor.error(error.problem.message, start) from None
+        raise cursor.error(error.problem.message, start, _code_of_rule(error)) from None
     return value
+
+
+def _code_of_rule(error: InvalidError) -> Code:
+    return Code.LIMIT if error.problem.code is Code.LIMIT else Code.SYNTAX
 
 
 def _opaque(sigil: str, text: str) -> Any:

@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .. import limits
 from ..ir import attributes as a
 from ..ir import types as t
 from ..ir.interned import joined
+from ..problems import Code
 from .lexical import FLOAT, INTEGER, STRING, integer_value, string_value
 
 _ELEMENT = re.compile(rf"-?\s*(?:{FLOAT}|{INTEGER})|{STRING}|\w+|\S")
@@ -17,8 +19,9 @@ _NUMBER = re.compile(rf"-?\s*(?:{FLOAT}|{INTEGER})")
 
 
 class LiteralError(Exception):
-    def __init__(self, message: str, late: bool = False) -> None:
+    def __init__(self, message: str, late: bool = False, code: Code = Code.SYNTAX) -> None:
         super().__init__(message)
+        self.code = code
         self.late = late  # MLIR reports it at the token after the attribute
 
 
@@ -43,6 +46,8 @@ def fitted_integer(literal: str, type_: t.Type) -> int | None:
     """None if the type cannot hold it. A signless type holds both the signed and the unsigned range."""
     magnitude = integer_value(literal.lstrip("- \t\n"))
     width, signedness = (type_.width, type_.signedness) if isinstance(type_, t.IntegerType) else (64, "s")
+    if width > limits.INTEGER_BITS and magnitude.bit_length() > limits.INTEGER_BITS:
+        raise LiteralError(limits.INTEGER_TOO_LONG, code=Code.LIMIT)
     if literal[0] == "-":
         return a.wrapped(type_, -magnitude) if width and 0 < magnitude <= 1 << (width - 1) else None
     return a.wrapped(type_, magnitude) if magnitude.bit_length() <= max(0, width - (signedness == "s")) else None

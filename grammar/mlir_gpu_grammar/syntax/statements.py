@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from .. import hooks
+from .. import hooks, limits
 from ..catalog import DIALECTS, VERSIONS, catalog, dialect_of
 from ..ir.attributes import ForeignAttr, StringAttr
 from ..ir.types import UNKNOWN, ForeignType
 from ..problems import Code, InvalidError, Problem, Severity, contained
 from ..verify.declared import verify_alone
+from .bounds import OversizedAttr, OversizedType
 from .cursor import REGION_MARK
 from .environment import Environment
 from .lexical import STRING, SUFFIX, SYMBOL, WORD, symbol_value
@@ -24,7 +25,7 @@ P = TypeVar("P", bound=Parsed)
 
 FOREIGN_DEFAULT = "?"  # the default dialect inside a foreign op, where any bare name may be an op
 _OPEN_DIALECTS = ("llvm", "nvvm", "rocdl")  # MLIR lets these hold ops that it does not know, in generic form
-_RESULT = re.compile(r"%(?:\s*:\s*(\d{1,6}))?")
+_RESULT = re.compile(r"%(?:\s*:\s*(\d{1,18})\d*)?")
 _RESULTS = re.compile(rf"(?:{_RESULT.pattern}\s*[,=]?\s*)*")
 _NAME = re.compile(rf"{WORD}|{STRING}")
 _MENTION = re.compile(rf"{STRING}|(?P<use>%)(?:#(\d{{1,9}}))?|(?P<label>\^{SUFFIX})|(?P<region>\{{{REGION_MARK}\}})")
@@ -255,11 +256,18 @@ def _guess_parts(parser: OpParser) -> None:
             arguments = tuple((Binding(use.slot, use.span, at), UNKNOWN) for at, use in enumerate(shape.uses))
             shape.regions.append(RegionHead(len(shape.regions), arguments, found.span()))
     shape.operand_types = [UNKNOWN] * len(shape.uses)
-    shape.result_types = [UNKNOWN] * sum(binding.size for binding in shape.bindings)
+    named = sum(binding.size for binding in shape.bindings)
+    if named > limits.RESULTS and not shape.invalid:
+        shape.problems.append(Problem(shape.name_span, Code.LIMIT, limits.TOO_MANY_RESULTS))
+    shape.result_types = [UNKNOWN] * min(named, limits.RESULTS + len(shape.bindings))
     may_define = shape.has_trait("Symbol") if shape.spec else not shape.bindings
     if may_define and (symbol := _DEFINED_SYMBOL.match(shape.text, shape.name_span[1])):
         with _reporting(Parsed("")):
             shape.symbol = symbol_value(symbol[1])
+
+
+def _is_past_limit(parsed: Parsed) -> bool:
+    return any(problem.code is Code.LIMIT for problem in parsed.problems)
 
 
 def _label(text: str, environment: Environment) -> LabelShape:
@@ -290,4 +298,7 @@ def _alias(text: str, environment: Environment) -> AliasShape:
         parser.expect("=")
         shape.value = parser.type() if is_type else parser.attribute()
         _check_end(parser, "builtin")
+    built_on = map(environment.alias, environment.aliases_asked())
+    if _is_past_limit(shape) or any(isinstance(each, OversizedType | OversizedAttr) for each in built_on):
+        shape.value = OversizedType(shape.name) if is_type else OversizedAttr(shape.name)  # one error for a whole chain
     return shape

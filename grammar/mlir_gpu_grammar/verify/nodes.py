@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
-from .. import hooks
+from .. import hooks, limits
 from ..document.tree import Block, Definition, Node, NodeError, Operation
 from ..ir.types import TOKEN
 from ..problems import Code, Problem, Severity, contained
@@ -46,6 +46,9 @@ def check_definition(node: Definition) -> list[Finding]:
 
 def _check_operation(op: Operation) -> Iterator[Finding]:
     shape = op.shape
+    if op.too_deep:
+        yield Finding(op, Problem(shape.name_span, Code.LIMIT, limits.TOO_DEEP))
+        return
     if "%" in op.names and (nameless := _nameless_value(op)):
         yield nameless
         return
@@ -99,6 +102,8 @@ def _check_in_context(op: Operation) -> None:
 
 def _check_block(block: Block) -> Iterator[Finding]:
     region, owner = block.region, block.region.owner
+    if owner and owner.too_deep:
+        return
     for value in redefinitions(block):
         message = "redefinition of SSA value '{}'" if block.shape else "region entry argument '{}' is already in use"
         yield Finding(value.written_in, Problem(value.binding.span, Code.REDEFINITION, message.format(value.name)))

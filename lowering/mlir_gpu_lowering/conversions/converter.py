@@ -6,11 +6,13 @@ conversion may create ops of any dialect: those of a source dialect are converte
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.catalog import Catalog, dialect_of
 from mlir_gpu_grammar.document.dominance import post_order
 from mlir_gpu_grammar.document.tree import Operation
@@ -20,7 +22,7 @@ from mlir_gpu_grammar.ir.types import I1, I64, FloatType, Type, VectorType, elem
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import Block, LimitError, Op, Region, Value, blame
+from ..ir import Block, LimitError, Op, Region, TooLargeError, Value, blame
 from .forms import attribute_from, new_form
 from .loading import load
 from .types import llvm_type, signature_of
@@ -65,6 +67,7 @@ class Converter:
         self.produced = self.block.ops  # what `root` has become
         ops = list(root.walk())
         self.unused = {value for op in ops for value in op.results} - {value for op in ops for value in op.operands}
+        self._created: Counter[Operation] = Counter()  # ops, by their origin
         self._entry: Block | None = None
         self._blocks: list[Block] = []
         self._replaced: dict[Value, Value] = {}
@@ -178,6 +181,9 @@ class Converter:
         **attributes: a.Attribute | None,
     ) -> Op:
         """Operands go by their catalog names. An attribute that is None is left out."""
+        self._created[self.origin] += 1
+        if self._created[self.origin] > limits.UNROLLED_OPS:
+            raise TooLargeError(limits.UNROLLS_TOO_FAR)
         final = name.startswith(FINAL_DIALECTS)
         types = {group: [v.type if final else v.source_type for v in values] for group, values in operands.items()}
         given = {key: value for key, value in attributes.items() if value}

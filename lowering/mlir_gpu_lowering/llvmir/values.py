@@ -7,6 +7,7 @@ import struct
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.interned import joined, quoted, to_bytes
 from mlir_gpu_grammar.ir.llvm_types import PPC_FP128, ArrayType, ByteType, PointerType, StructType
@@ -27,13 +28,11 @@ from mlir_gpu_grammar.ir.types import (
 )
 from mlir_gpu_grammar.syntax.resources import ResourcesShape
 
-from ..ir import LimitError
+from ..ir import LimitError, TooLargeError, require_few_elements
 from .types import identifier, members, spell
 
 if TYPE_CHECKING:
     from .context import ModuleContext
-
-_MAX_ELEMENTS = 2**24
 
 
 class Val:
@@ -66,6 +65,8 @@ class Number(Constant):
             text = _float_text(type_, self.value)
         else:
             self.value = a.wrapped(IntegerType(type_.width) if isinstance(type_, ByteType) else type_, value)
+            if self.value.bit_length() > limits.INTEGER_BITS:
+                raise TooLargeError(limits.INTEGER_TOO_LONG)
             text = a.scalar_text(type_, self.value)
         super().__init__(type_, text)
 
@@ -221,6 +222,7 @@ def splat(type_: Type, lane: Constant) -> Constant:
     if not isinstance(type_, VectorType):
         return lane
     if not type_.scalable:
+        require_few_elements(type_.element_count)
         return aggregate(type_, [lane] * type_.element_count)
     if isinstance(lane, Undefined):
         return Undefined(type_, lane.text)
@@ -244,6 +246,7 @@ def elements_of(value: Val) -> Sequence[Constant] | None:
         return value.elements
     if not (isinstance(value, Undefined) or is_zero(value)) or getattr(value.type, "scalable", False):
         return None
+    require_few_elements(_member_count(value.type))
     types = members(value.type)
     parts = {
         type_: Undefined(type_, value.text) if isinstance(value, Undefined) else zero(type_) for type_ in set(types)
@@ -293,8 +296,8 @@ def _values_of(attribute: a.ElementsAttr, module: ModuleContext | None) -> Seque
     if isinstance(attribute, a.DenseElementsAttr):
         return attribute.value
     type_ = attribute.type
-    _require_showable(type_.element_count)
     if isinstance(attribute, a.SparseElementsAttr):
+        require_few_elements(type_.element_count)
         values: list[Any] = [(0, 0) if isinstance(type_.element, ComplexType) else 0] * type_.element_count
         strides, indices = [math.prod(type_.shape[at + 1 :]) for at in range(type_.rank)], attribute.indices.elements
         for number, value in reversed(list(enumerate(attribute.values.elements))):
@@ -311,11 +314,6 @@ def _values_of(attribute: a.ElementsAttr, module: ModuleContext | None) -> Seque
     return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
 
 
-def _require_showable(count: int) -> None:
-    if count > _MAX_ELEMENTS:
-        raise LimitError(f"a constant with more than {_MAX_ELEMENTS:,} elements is too large to show")
-
-
 def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
     if isinstance(type_, StructType):  # a complex number
         return aggregate(type_, list(map(Number, type_.fields, values[0])))
@@ -323,8 +321,8 @@ def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
         return Number(type_, values[0])
     if not any(values):
         return zero(type_)
-    _require_showable(_scalar_count(type_))
     if len(values) == 1:
+        require_few_elements(_scalar_count(type_))
         same = _from_elements(type_.element, values)
         return splat(type_, same) if isinstance(type_, VectorType) else aggregate(type_, [same] * type_.size)
     if getattr(type_, "scalable", False):
@@ -333,6 +331,10 @@ def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
     return aggregate(
         type_, [_from_elements(type_.element, values[at : at + step]) for at in range(0, len(values), step)]
     )
+
+
+def _member_count(type_: Type) -> int:
+    return type_.size if isinstance(type_, ArrayType) else _scalar_count(type_)
 
 
 def _scalar_count(type_: Type) -> int:

@@ -9,6 +9,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from mlir_gpu_grammar.limits import make_room_for_nesting
+
 from .terminal import Console
 from .usage import UsageError
 
@@ -62,7 +64,7 @@ def _main(arguments: Sequence[str] | None) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000, 20, 100)  # importing and parsing make many objects and little garbage
-    sys.setrecursionlimit(10_000)  # each level of a nested type takes about a dozen frames
+    make_room_for_nesting()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
+from mlir_gpu_grammar.limits import make_room_for_nesting
 from mlir_gpu_lowering.backend.process import WORKER
 
 from .usage import UsageError
@@ -32,13 +33,13 @@ else:
 def in_parallel(job: Callable[[str], T], paths: Sequence[str], count: int) -> Iterator[Iterator[tuple[int, T]]]:
     """Gives each path's index and result, as they are ready."""
     lifeline, held = _CONTEXT.Pipe(duplex=False)
-    workers, idle, depth = [], [], sys.getrecursionlimit()
+    workers, idle = [], []
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # they inherit this, and leave Ctrl-C to us
     try:
         for _ in range(count):
             ours, theirs = _CONTEXT.Pipe()
             with theirs:
-                (worker := _CONTEXT.Process(target=_work, args=(job, theirs, lifeline, held, depth))).start()
+                (worker := _CONTEXT.Process(target=_work, args=(job, theirs, lifeline, held))).start()
             workers.append(worker)
             idle.append(ours)
         signal.signal(signal.SIGINT, on_interrupt)
@@ -66,8 +67,8 @@ def _hand_out(paths: Sequence[str], idle: list[Connection]) -> Iterator[tuple[in
         yield index, result
 
 
-def _work(job: Callable[[str], object], tasks: Connection, lifeline: Connection, held: Connection, depth: int) -> None:
-    sys.setrecursionlimit(depth)
+def _work(job: Callable[[str], object], tasks: Connection, lifeline: Connection, held: Connection) -> None:
+    make_room_for_nesting()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     held.close()
     (watcher := threading.Thread(target=_end_with, args=(lifeline,), daemon=True)).start()

@@ -8,6 +8,7 @@ from os.path import commonprefix
 
 from mlir_gpu_grammar.catalog import DIALECTS
 from mlir_gpu_grammar.document.buffer import Position, Range
+from mlir_gpu_grammar.document.characters import BYTE_ORDER_MARK, strays_in
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.layout import Kind
 from mlir_gpu_grammar.document.masking import code_of, mask
@@ -31,6 +32,8 @@ _spacings: TextCache[tuple[str, int], tuple[list[str], int]] = TextCache()
 
 def format_lines(document: Document, lines: range | None = None) -> list[Edit]:
     """Of the whole document by default."""
+    if document.not_text:
+        return []
     wanted = lines or range(len(document.buffer.lines))
     return [
         _edit(number, old, new)
@@ -60,7 +63,7 @@ class _Formatter:
             text = line[mark:].lstrip(_BLANKS)
             statement = self._first_on(number)
             starts = self._line_of(statement) == number
-            if statement.kind is Kind.RESOURCES or (starts and statement.kind is Kind.SEPARATOR):
+            if statement.kind is Kind.RESOURCES or (starts and statement.kind is Kind.SEPARATOR) or _is_odd(text):
                 yield number, line
             else:
                 spaced, depth = _spaced_line(text, 0 if starts else depth)
@@ -69,10 +72,10 @@ class _Formatter:
             number += 1
 
     def _indent(self, number: int, statement: Statement, starts: bool, text: str) -> str | None:
-        """None where braces do not balance, since the indentation is then the only clue to what was meant."""
+        """None where braces do not balance or nest too deeply: the indentation is then the only clue to the tree."""
         region = statement.region_after
         assert region
-        if not region.section.balanced:
+        if not region.section.balanced or region.section.too_deep:
             return None
         if starts:
             return " " * self._level(statement)
@@ -107,7 +110,9 @@ class _Formatter:
     def _first_on(self, number: int) -> Statement:
         """The statement that holds the line's first token, or else the one before the line."""
         line = self._lines[number]
-        return self._document.statement_at(Position(number, len(line) - len(line.lstrip())))
+        return self._document.statement_at(
+            Position(number, len(line) - len(line.removeprefix(BYTE_ORDER_MARK).lstrip()))
+        )
 
     def _line_of(self, statement: Statement) -> int:
         return self._document.buffer.line_of(statement.order)
@@ -119,7 +124,13 @@ class _Formatter:
         return number
 
 
+def _is_odd(text: str) -> bool:
+    """Its code has a character that only looks like a blank, or that MLIR refuses."""
+    return not text.isprintable() and (not text.startswith(code_of(text)) or next(strays_in(text), None) is not None)
+
+
 def _width(line: str) -> int:
+    line = line.removeprefix(BYTE_ORDER_MARK)
     return len(line[: len(line) - len(line.lstrip(_BLANKS))].expandtabs(_STEP))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ... import limits
 from ...hooks import directive, result_types, rule
 from ...ir.types import DYNAMIC, UNKNOWN, Type, VectorType
 from ...problems import Code
@@ -15,7 +16,6 @@ from ..mismatches import not_as_inferred
 from .dimensions import Extent, extents, vector, vector_of, vector_or_scalar
 
 POISON_INDEX = -1
-_MOST_RESULTS = 1 << 20  # keeps a mistyped size from exhausting memory
 
 directive("vector.DynamicIndexList")(DynamicIndexList)
 
@@ -58,8 +58,8 @@ class _ResultPerElement:
         if type_.foreign:
             return ([UNKNOWN] * sum(binding.size for binding in parser.shape.bindings),)
         whole = _whole_vector(parser, "source", type_)
-        if whole.element_count > _MOST_RESULTS:
-            raise parser.shape.error(f"has {whole.element_count} results, too many for mlir-gpu", Code.RESULT)
+        if whole.element_count > limits.RESULTS:
+            raise parser.shape.plain_error(limits.TOO_MANY_RESULTS, Code.LIMIT)
         return ([whole.element] * whole.element_count,)
 
     print = _OperandPerElement.print
