@@ -11,6 +11,7 @@ EXPANSION = 2**20  # the size of a type or attribute with its aliases written ou
 ELEMENTS = 2**20  # of a value in a lowered function, and of a constant that repeats an element
 INTEGER_BITS = 13_000  # of a number, not of its type; Python converts about 14,000 to and from decimal
 RESULTS = 2**16  # of one op
+UNROLLED_ELEMENTS = 2**18  # that one op goes through one by one; for a contraction, its products
 UNROLLED_OPS = 2**16  # that one op is lowered to
 MESSAGE_LENGTH = 10_000
 
@@ -20,6 +21,7 @@ EXPANDS_TOO_FAR = f"this is too large with its aliases expanded: mlir-gpu's limi
 TOO_MANY_ELEMENTS = f"this value is too large: mlir-gpu's limit is {ELEMENTS:,} elements"
 INTEGER_TOO_LONG = f"this integer is too large: mlir-gpu's limit is {INTEGER_BITS:,} significant bits"
 TOO_MANY_RESULTS = f"this op has too many results: mlir-gpu's limit is {RESULTS:,}"
+UNROLLS_TOO_MANY = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_ELEMENTS:,} elements"
 UNROLLS_TOO_FAR = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_OPS:,} ops for one op"
 
 

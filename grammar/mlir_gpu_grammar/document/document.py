@@ -33,6 +33,9 @@ class Diagnostic(NamedTuple):
     message: str
 
 
+FILE_TOO_LARGE = Diagnostic(Range(Position(0, 0), Position(0, 0)), Severity.ERROR, Code.LIMIT, limits.FILE_TOO_LARGE)
+
+
 class Document:
     def __init__(self, text: str | Buffer, version: str | None = None) -> None:
         """Without a `version`, each section is read as the MLIR version that fits it best."""
@@ -69,7 +72,7 @@ class Document:
     def settle(self) -> None:
         self._read_change()
         unbuilt, self._unbuilt, self._spliced = self._unbuilt, None, 0
-        if not self._statements:  # every line has a new key
+        if not self._statements:  # every line has a new key, or the file was not text or is no longer
             self._read_all()
         elif unbuilt:
             self._rebuild_sections(unbuilt[0], len(self._statements) - unbuilt[1])
@@ -78,8 +81,8 @@ class Document:
         changed, self._unread = self._unread, None
         if changed is None:
             return
-        if self.not_text or not_text(self.buffer):
-            self._read_all()
+        if self.not_text or self._refusal():
+            self._statements = []
             return
         start, stop, new = self._rescan(changed)
         old, after = self._statements[start:stop], len(self._statements) - stop
@@ -90,8 +93,12 @@ class Document:
             earlier = self._unbuilt or (start, after)
             self._unbuilt = min(earlier[0], start), min(earlier[1], after)
 
-    def diagnostics(self) -> list[Diagnostic]:
-        return sorted(self.with_strays(map(self.diagnostic, self._findings()), range(len(self.buffer.lines))))
+    def diagnostics(self, most: int | None = None) -> list[Diagnostic]:
+        """With `most`, only about so many from the top, since placing one costs far more than finding it."""
+        findings = list(self._findings())
+        if most is not None and len(findings) > most:
+            findings = sorted(findings, key=attrgetter("node.head.order"))[:most]
+        return sorted(self.with_strays(map(self.diagnostic, findings), range(len(self.buffer.lines))))
 
     def with_strays(self, found: Iterable[Diagnostic], lines: range) -> list[Diagnostic]:
         """A character that MLIR's lexer refuses is the only error on its line."""
@@ -127,8 +134,8 @@ class Document:
         return list(map(lines.get, orders))  # type: ignore[arg-type]
 
     def lines_of(self, section: Section) -> range:
-        following = self.sections[bisect_right(self.sections, section.head.order, key=by_order) :][:1]
-        stop = self.buffer.line_of(following[0].head.order) if following else len(self.buffer.lines)
+        at = bisect_right(self.sections, section.head.order, key=by_order)
+        stop = self.buffer.line_of(self.sections[at].head.order) if at < len(self.sections) else len(self.buffer.lines)
         return range(max(0, self.buffer.line_of(section.head.order)), stop)
 
     def range_of(self, node: Node, span: Span) -> Range:
@@ -189,13 +196,19 @@ class Document:
         noticed: set[str] = set()
         for section in self.sections:
             yield from section.findings()
-            yield from map(section.foreign_notice, section.foreign_ops.keys() - noticed)
-            noticed.update(section.foreign_ops)
+            if not noticed.issuperset(section.foreign_ops):
+                yield from map(section.foreign_notice, section.foreign_ops.keys() - noticed)
+                noticed.update(section.foreign_ops)
+
+    def _refusal(self) -> Diagnostic | None:
+        if self.buffer.size > limits.FILE_BYTES:
+            return FILE_TOO_LARGE
+        found = not_text(self.buffer)
+        return found and Diagnostic(found.range, Severity.ERROR, Code.SYNTAX, found.message)
 
     def _read_all(self) -> None:
         start_of_file = Statement(Kind.SEPARATOR, 0, "", (), opens=False, leads=True)
-        refusal = not_text(self.buffer)
-        self.not_text = refusal and Diagnostic(refusal.range, Severity.ERROR, Code.SYNTAX, refusal.message)
+        refusal = self.not_text = self._refusal()
         self._statements = [start_of_file, *(() if refusal else scan(self.buffer, 0, lambda _line, _order: False))]
         self.sections = []
         self._rebuild_sections(1, len(self._statements))
@@ -237,6 +250,9 @@ class Document:
         (old_lowest, old_depth), (new_lowest, new_depth) = depths(old), depths(new)
         region = statements[start - 1].region_after
         assert region
+        if len(old) == len(new) == 1 and old[0].kind is new[0].kind is Kind.ALIAS:
+            self._spliced += len(region.section.definitions)
+            return region.section.balanced and region.section.redefine(old[0], new[0])
         if old_depth != new_depth or (not region.section.balanced and any(s.opens or s.closes for s in old + new)):
             return False
         first, last, missing = start, stop, -min(old_lowest, new_lowest)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..catalog import in_any_version
-from ..syntax.lexical import STRING, SUFFIX, WORD
+from ..syntax.lexical import NUMBER_RUN, SPACE, STRING, SUFFIX, WORD
 
 
 class Kind(IntEnum):  # which hashes faster than Enum
@@ -63,10 +63,10 @@ _ASSIGNMENT = re.compile(rf"{_NAMES}\s*=\s*(?P<op>{_DOTTED}|{_BARE}|{_GENERIC})?
 _NAMES_GO_ON = re.compile(rf"{_NAMES}\s*,$")
 _OP_NAME = re.compile(rf"(?P<generic>{_GENERIC})|(?P<word>{WORD})\s*(?P<next>.?)")
 _QUOTED_OP = re.compile(rf"{STRING}\s*\(")
-_WHOLE_LABEL = re.compile(rf"\^{SUFFIX}\s*(?:\(.*?\))?\s*:\s*(?:$|[}}^%]|{_DOTTED}|{_BARE}|{_GENERIC})")
+_WHOLE_LABEL = re.compile(rf"\^{SUFFIX}\s*(?:\((?>{STRING}|[^^])*?\))?\s*:\s*(?:$|[}}^%]|{_DOTTED}|{_BARE}|{_GENERIC})")
 _ALIAS = re.compile(rf"[#!]{SUFFIX}\s*=(?!=)")
 # A flat pair of parentheses is one token: Triton prints structs of 500 fields on every line.
-_TOKEN = re.compile(rf'\([^()\[\]{{}}"%]*+\)|{STRING}|\{{-#|->|[#!@^]?[\w$.]++|\S')
+_TOKEN = re.compile(rf'\([^()\[\]{{}}"%]*+\)|{STRING}|\{{-#|->|{NUMBER_RUN}|[#!@^]?[\w$.]++|\S')
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _WANT_MORE = frozenset({",", "=", ":", "<", "(", "[", "->", "attributes", "to", "unwind", "llvm.br", "cf.br"})
 _BEFORE_DICTIONARY = ("attributes", "=", "<", "[")
@@ -83,6 +83,7 @@ class _LineScan:
         self._state = state
         self._pieces: list[Piece] = []
         self._names = 0
+        self._previous = ""  # token
         self._open: Piece | None = None
 
     def run(self) -> Layout:
@@ -98,11 +99,12 @@ class _LineScan:
                 self._state = State(kind, named=kind is not Kind.OP, has_regions=None if kind in _OPS else False)
             self._open = self._open or Piece(None, 0, "", 0, 0, False)
             self._read(token)
+            self._previous = token[0]
         self._end_piece(len(self._line))
         return Layout(previous_opens, tuple(self._pieces), self._state)
 
     def _settle_brace(self) -> bool:
-        region = self._begins_region(len(self._line) - len(self._line.lstrip()), own_line=True)
+        region = self._begins_region(0, own_line=True)
         self._state = BETWEEN if region else self._state._replace(brace=False, brackets=self._state.brackets + "{")
         return region
 
@@ -128,7 +130,7 @@ class _LineScan:
             if token.end() == len(self._line):
                 self._state = state._replace(brace=True, dangling="")
                 return
-            if self._begins_region(len(self._line) - len(self._line[token.end() :].lstrip()), own_line=False):
+            if self._begins_region(token.end(), own_line=False):
                 self._end_piece(token.end(), opens=True)
                 self._state = BETWEEN
                 return
@@ -186,13 +188,14 @@ class _LineScan:
         word = name["word"]
         if word == "return" or in_any_version(word):
             return name["next"] != "}" or "{" not in self._state.brackets
-        if word == "module" and settled and name["next"] in ("@", "{") and self._line[:at].rstrip().endswith("}"):
+        if word == "module" and settled and name["next"] in ("@", "{") and self._previous == "}":
             return True
         return leads and settled and ("." in word or (word in _BARE_OPS and name["next"] != "("))
 
     def _begins_region(self, at: int, own_line: bool) -> bool:
         """Whether what follows a `{` is a statement, as opposed to an attribute's name."""
         line, state = self._line, self._state
+        at = SPACE.match(line, at).end()  # type: ignore[union-attr]
         likely = own_line and not state.brackets and state.has_regions is True
         if line.startswith("^", at) or _QUOTED_OP.match(line, at):
             return True

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from .. import limits
@@ -254,9 +256,14 @@ def elements_of(data: bytes, element: t.Type) -> list[Any]:
     if isinstance(element, t.ComplexType):
         parts = elements_of(data, element.element)
         return list(zip(parts[::2], parts[1::2], strict=True))
-    size = byte_size(element)
-    bits = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-    return bits if isinstance(element, t.FloatType) else [a.wrapped(element, value) for value in bits]
+
+    @lru_cache(maxsize=1 << 16)  # there are only so many different small numbers
+    def value(chunk: tuple[bytes]) -> int:
+        bits = int.from_bytes(chunk[0], "little")
+        return bits if is_bits else a.wrapped(element, bits)
+
+    is_bits = isinstance(element, t.FloatType)
+    return list(map(value, struct.iter_unpack(f"{byte_size(element)}s", data)))
 
 
 def _check_sparse(sparse: a.SparseElementsAttr) -> None:

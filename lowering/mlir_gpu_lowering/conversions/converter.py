@@ -172,6 +172,12 @@ class Converter:
 
     # Creating ops
 
+    def spend(self, ops: int) -> None:
+        """Of those that the source op in hand may be lowered to."""
+        self._created[self.origin] += ops
+        if self._created[self.origin] > limits.UNROLLED_OPS:
+            raise TooLargeError(limits.UNROLLS_TOO_FAR)
+
     def create(
         self,
         name: str,
@@ -181,9 +187,7 @@ class Converter:
         **attributes: a.Attribute | None,
     ) -> Op:
         """Operands go by their catalog names. An attribute that is None is left out."""
-        self._created[self.origin] += 1
-        if self._created[self.origin] > limits.UNROLLED_OPS:
-            raise TooLargeError(limits.UNROLLS_TOO_FAR)
+        self.spend(1)
         final = name.startswith(FINAL_DIALECTS)
         types = {group: [v.type if final else v.source_type for v in values] for group, values in operands.items()}
         given = {key: value for key, value in attributes.items() if value}

@@ -5,7 +5,11 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+
+from mlir_gpu_grammar import limits
+from mlir_gpu_grammar.document.document import FILE_TOO_LARGE
 
 from ..settings import Settings, from_project
 from ..source_file import SourceFile
@@ -13,7 +17,6 @@ from .usage import UsageError
 
 STDIN = "-"
 _SUFFIXES = (".mlir", ".ttir", ".ttgir")
-_BYTECODE_MAGIC = b"ML\xefR"
 
 
 def expand(arguments: Sequence[str], warn: Callable[[str], None]) -> list[str]:
@@ -40,17 +43,23 @@ def display_name(path: str) -> str:
 
 
 def load(path: str, flags: Settings) -> SourceFile:
-    return source_of(path, decoded(read(path)), flags)
+    data = read(path)
+    source = source_of(path, decoded(data or b""), flags)
+    if data is None:
+        source.document.not_text = FILE_TOO_LARGE
+    return source
 
 
-def read(path: str) -> bytes:
+def read(path: str) -> bytes | None:
+    """None for a file that is too large."""
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        if path != STDIN and os.path.getsize(path) > limits.FILE_BYTES:
+            return None
+        with nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)  # a pipe does not say how large it is
+        return data if len(data) <= limits.FILE_BYTES else None
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    if data.startswith(_BYTECODE_MAGIC):
-        raise UsageError(f"{display_name(path)} is MLIR bytecode; have mlir-opt print it as text first")
-    return data
 
 
 def decoded(data: bytes) -> str:
@@ -58,7 +67,10 @@ def decoded(data: bytes) -> str:
 
 
 def source_of(path: str, text: str, flags: Settings) -> SourceFile:
-    return SourceFile(text, project_settings(Path(path)), flags)
+    source = SourceFile(text, project_settings(Path(path)), flags)
+    if refusal := source.document.not_text:
+        raise UsageError(f"{display_name(path)}: {refusal.message}")
+    return source
 
 
 def project_settings(path: Path) -> Settings:

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from mlir_gpu_grammar.document.document import Diagnostic
+from mlir_gpu_grammar.document.document import FILE_TOO_LARGE, Diagnostic
 
 from ..features.edits import Edit, applied
 from ..settings import Settings
@@ -66,7 +66,8 @@ def rewrite_files(batch: Batch, flags: Settings, rewrite: Rewrite, verb: Verb, c
 
 
 def _draft(flags: Settings, rewrite: Rewrite, path: str) -> _Draft:
-    old = read(path)
+    if (old := read(path)) is None:
+        return _Draft(path, b"", False, [Finding(path, FILE_TOO_LARGE, "")])
     source = source_of(path, text := decoded(old), flags)
     edits, problems = rewrite(source)
     mark = codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8)

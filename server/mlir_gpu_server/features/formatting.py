@@ -15,7 +15,7 @@ from mlir_gpu_grammar.document.masking import code_of, mask
 from mlir_gpu_grammar.document.scanner import Statement
 from mlir_gpu_grammar.document.tree import Region
 from mlir_gpu_grammar.pacing import checkpoint
-from mlir_gpu_grammar.syntax.lexical import STRING, bracket_end
+from mlir_gpu_grammar.syntax.lexical import NUMBER_RUN, STRING, bracket_end
 from mlir_gpu_grammar.text_cache import TextCache
 
 from .edits import Edit
@@ -24,7 +24,8 @@ _STEP = 2
 _BLANKS = " \t"
 # An unclosed string runs to the end of the line. `[#!]name<` starts the body of a dialect's type or attribute.
 _TOKEN = re.compile(
-    rf'([ \t]*+)({STRING}|".*|(?P<body>[#!][\w$.]++(?=<))|[#!@^][\w$.-]++|[\w$.]++|[-=]>|::|[-+*<>=!]=|.)'
+    rf'([ \t]*+)({STRING}|".*|(?P<body>[#!][\w$.]++(?=<))|[#!@^][\w$.-]++'
+    rf"|{NUMBER_RUN}|[\w$.]++|[-=]>|::|[-+*<>=!]=|.)"
 )
 _LEVEL_WITH_ITS_OP = re.compile(r"[)\]}>{]|(?:case|default|else|do)\b")
 _spacings: TextCache[tuple[str, int], tuple[list[str], int]] = TextCache()
@@ -79,7 +80,7 @@ class _Formatter:
             return None
         if starts:
             return " " * self._level(statement)
-        if number > self._line_of(statement) + statement.text.count("\n"):  # a comment between statements
+        if number >= self._line_of(statement) + statement.line_count:  # a comment between statements
             following = self._document.statement_after(statement)
             leads_label = following and following.kind is Kind.LABEL
             return " " * (self._level(following) if following and leads_label else self._inside(region))
@@ -147,7 +148,7 @@ def _spaced_line(text: str, depth: int) -> tuple[str, int]:
     return spaced + ((code[len(bare) :] or " ") + comment if comment else ""), depth
 
 
-def _spaced(masked: str, depth: int) -> tuple[list[str], int]:
+def _spaced(masked: str, depth: int, inner: bool = False) -> tuple[list[str], int]:
     """The text between the value names."""
     if (key := (masked, depth)) in _spacings:
         return _spacings[key]
@@ -158,8 +159,8 @@ def _spaced(masked: str, depth: int) -> tuple[list[str], int]:
         if found["body"] and token[1:].partition(".")[0] not in DIALECTS:  # which may read its own blanks
             at = bracket_end(masked, at) or len(masked)
             spaced = _around_names(masked[found.start(2) : at])
-        elif found["body"] and (end := bracket_end(masked, at)):  # apart, since long types repeat
-            first, *more = _spaced(masked[at:end], 0)[0]
+        elif found["body"] and not inner and (end := bracket_end(masked, at)):  # apart, since long types repeat
+            first, *more = _spaced(masked[at:end], 0, inner=True)[0]
             spaced, at = [token + first, *more], end
         elif "%" in token:
             spaced = _around_names(token)

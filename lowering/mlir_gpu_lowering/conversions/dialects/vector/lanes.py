@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.ir.attributes import DenseArrayAttr
 from mlir_gpu_grammar.ir.types import I32, I64, VectorType
 
-from ....ir import LoweringError, Value
+from ....ir import LoweringError, TooLargeError, Value
 from ...converter import Converter
 from ...unrolling import row_type
 
 Index = tuple[int, ...]
 Lane = tuple[Value, Index]  # one element of a vector
-_MOST_ELEMENTS = 1 << 20
+_LANES_PER_OP = 64  # of a shuffle's mask take as long as an op does
 
 
 def vector_type(value: Value) -> VectorType:
@@ -33,8 +34,8 @@ def indices(shape: Sequence[int]) -> Iterator[Index]:
 
 
 def check_size(shape: Sequence[int]) -> None:
-    if prod(shape) > _MOST_ELEMENTS:
-        raise LoweringError(f"{prod(shape)} elements are too many to unroll")
+    if prod(shape) > limits.UNROLLED_ELEMENTS:
+        raise TooLargeError(limits.UNROLLS_TOO_MANY)
 
 
 def row_indices(type_: VectorType, position: Index) -> list[Index]:
@@ -123,6 +124,7 @@ class Shuffler:
         return self._shuffle(row, self._converter.poison(row.type), moves, width)
 
     def _shuffle(self, first: Value, second: Value, moves: dict[int, int], width: int) -> Value:
+        self._converter.spend(width // _LANES_PER_OP)
         mask = DenseArrayAttr(I32, tuple(moves.get(at, -1) for at in range(width)))
         type_ = VectorType((width,), vector_type(first).element)
         return self._converter.op("llvm.shufflevector", first, second, type=type_, mask=mask)
