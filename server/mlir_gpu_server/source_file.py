@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
@@ -18,6 +19,8 @@ from .settings import Settings, from_comment
 
 if TYPE_CHECKING:
     from .hazards.finder import Finder
+
+MOST_SHOWN = 10_000  # diagnostics of one file, in an editor
 
 
 class SourceFile:
@@ -35,6 +38,11 @@ class SourceFile:
         """After the document's text has changed."""
         self.document.settle()
         self.configure(self._surroundings)
+
+    def read_again(self) -> None:
+        """From its text alone, after a fault of ours."""
+        self._read_settings(self.document.buffer)
+        self.document = Document(self.document.buffer, self.settings.pinned_version)
 
     def configure(self, surroundings: Settings) -> None:
         self._surroundings = surroundings
@@ -55,10 +63,17 @@ class SourceFile:
         self.hazards = Lingering(self.document.buffer, new)
         return old != new
 
-    def diagnostics(self) -> list[Diagnostic]:
-        """Every error, with the warnings of the slower checks as far as those have run."""
-        found = sorted([*self._complaints, *self.document.diagnostics(), *self.hazards, *self.back_end_warnings])
-        return self._enabled(expectations.as_shown(self.document, found))
+    def diagnostics(self, most: int | None = None) -> list[Diagnostic]:
+        """Every error, with the warnings of the slower checks as far as those have run. Or the `most` worst."""
+        is_test = self.document.buffer.marked_lines("expected-")  # whose expectations need them all
+        own = self.document.diagnostics(None if most is None or is_test else most + 1)
+        found = sorted([*self._complaints, *own, *self.hazards, *self.back_end_warnings])
+        shown = self._enabled(expectations.as_shown(self.document, found))
+        if most is None or len(shown) <= most:
+            return shown
+        shown.sort(key=attrgetter("severity"))
+        message = f"only {most:,} problems are shown, and this is the next place with one; `mlir-gpu check` lists all"
+        return sorted([*shown[:most], Diagnostic(shown[most].range, Severity.INFO, Code.LIMIT, message)])
 
     def surprises(self) -> list[Diagnostic]:
         """For a lit test, what differs from its expectations."""
@@ -84,7 +99,7 @@ class SourceFile:
             return False
         statement = self.document.statement_at(diagnostic.range.start)
         first = self.document.buffer.line_of(statement.order)
-        lines = diagnostic.range.start.line, *range(first, first + statement.text.count("\n") + 1)
+        lines = diagnostic.range.start.line, *range(first, first + statement.line_count)
         return any((line, diagnostic.code) in self._silenced for line in lines)
 
     def _read_settings(self, buffer: Buffer) -> None:
@@ -95,7 +110,7 @@ class SourceFile:
             settings, complaints = from_comment(line[start:])
             where = Range(Position(number, start), Position(number, len(line)))
             self._complaints += (Diagnostic(where, Severity.WARNING, Code.SETTING, text) for text in complaints)
-            subject = number + (not line[:start].strip())  # on a line of its own, it is about the next
+            subject = number + (not code_of(line).strip())  # on a line of its own, it is about the next
             self._silenced.update((subject, code) for code in settings.disabled_codes or ())
             own = own.over(settings._replace(disabled_codes=None))
         self.comment = own

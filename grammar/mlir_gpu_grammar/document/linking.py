@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -104,6 +104,7 @@ def unlink(nodes: Iterable[Operation | Block], kept: Region) -> None:
                 _leave(section.symbol_users, name, node)
             if node.shape.spec is None and (dialect := foreign_dialect(node)):
                 _leave(section.foreign_ops, dialect, node)
+    kept.scope.definers.clear()
     mentions = kept.scope.mentions
     for name in mentioned:
         mentions[name] = [node for node in mentions[name] if node.alive]
@@ -156,6 +157,18 @@ def named_in(node: Operation | Block) -> Iterator[Value]:
     for inner in node.regions if isinstance(node, Operation) else ():
         yield from inner.entry.arguments if inner.scope is node.region.scope else ()
     yield from defined_by(node)
+
+
+def next_definition(op: Operation, name: str) -> Value | None:
+    """In the op or after it, anywhere in its scope."""
+    scope = op.region.scope
+    if name not in scope.definers:
+        nodes = sorted(dict.fromkeys(scope.mentions.get(name, ())), key=by_order)
+        values = (value for node in nodes for value in named_in(node))
+        scope.definers[name] = [value for value in values if value.name == name and not value.guessed]
+    definers = scope.definers[name]
+    at = bisect_left(definers, op.head.order, key=lambda value: value.written_in.head.order)
+    return definers[at] if at < len(definers) else None
 
 
 def foreign_dialect(op: Operation) -> str | None:

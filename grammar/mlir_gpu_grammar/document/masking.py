@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
 from ..syntax.lexical import STRING, SUFFIX
+from .characters import blanked
 
 _CODE = re.compile(rf'(?>[^"/]++|{STRING}|"|/(?!/))*+')
-_UP_TO_NAME = re.compile(rf'((?>[^%"]++|{STRING}|")*+)(%{SUFFIX}?)')
+_NAME = re.compile(rf'((?>[^%"]++|{STRING}|")*+)(%{SUFFIX}?)')
 _NAME = re.compile(rf"%{SUFFIX}?")
 _NAME_OR_STRING = re.compile(rf"(%{SUFFIX}?|{STRING})")
 _FLAT = rf'[^()"%]++|{STRING}'
@@ -15,8 +18,9 @@ _LOCATION = re.compile(rf"loc\((?>{_FLAT}|\((?>{_FLAT})*+\))*+\)")
 
 
 def code_of(line: str) -> str:
-    """The line up to its comment."""
-    return _CODE.match(line)[0] if "/" in line else line  # type: ignore[index]
+    """The line up to its comment, with a space for each invisible character."""
+    code = _CODE.match(line)[0] if "/" in line else line  # type: ignore[index]
+    return code if code.isascii() and "\0" not in code else blanked(code)
 
 
 def mask(line: str) -> tuple[str, tuple[str, ...], str]:
@@ -49,18 +53,25 @@ def _strings_joined(parts: list[str]) -> list[str]:
 
 
 def unmasked_column(line: str, column: int) -> int:
-    for found in _UP_TO_NAME.finditer(code_of(line) + "%"):
-        if found.start(2) >= column:
-            break
-        column += len(found[2]) - 1
-    return min(column, len(line))
+    signs, _, cut = _name_columns(line)
+    return min(column + cut[bisect_left(signs, column)], len(line))
 
 
 def masked_column(line: str, column: int) -> int:
     """Any column in a name gives that of its `%`."""
-    shift = 0
-    for found in _UP_TO_NAME.finditer(code_of(line) + "%"):
-        if found.end(2) > column:
-            return min(column, found.start(2)) - shift
-        shift += len(found[2]) - 1
-    return column - shift
+    signs, ends, cut = _name_columns(line)
+    passed = bisect_right(ends, column)
+    return min(column - cut[passed], signs[passed]) if passed < len(signs) else column - cut[passed]
+
+
+@lru_cache(maxsize=8)  # a line may hold 50,000 ops, and each asks
+def _name_columns(line: str) -> tuple[list[int], list[int], list[int]]:
+    """For each name: its masked column, where it ends in the line, and how much was cut out before it."""
+    signs, ends, cut = list[int](), list[int](), [0]
+    for found in _NAME_OR_STRING.finditer(code := code_of(line), 0, _names_end(code)):
+        start, end = found.span()
+        if code[start] == "%":
+            signs.append(start - cut[-1])
+            ends.append(end)
+            cut.append(cut[-1] + end - start - 1)
+    return signs, ends, cut

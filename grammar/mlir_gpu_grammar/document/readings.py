@@ -34,7 +34,8 @@ class Readings:
         self.versions = [pinned] if pinned else ranked
         self.chosen = 0
         self._environments = [Environment(catalog(version), bool(pinned)) for version in self.versions]
-        self._alias_texts: list[str] = []
+        self._alias_texts: dict[Reading, str] = {}
+        self._asked: set[str] = set()  # the aliases whose values went into anything but other aliases
         self._by_version = dict(zip(self.versions, self._environments, strict=True))  # the rest come when needed
         self._misfits = [0] * len(self.versions)  # statements that it rejects, or would ignore a part of
         self._untried: list[dict[Reading, None]] = [{} for _ in self.versions]
@@ -75,6 +76,8 @@ class Readings:
         if rank not in reading.shapes:
             shape = reading.shapes[rank] = reading.read(self._environments[rank])
             self._untried[rank].pop(reading, None)
+            if shape.aliases and not isinstance(shape, AliasShape):
+                self._asked.update(shape.aliases)
             if _misfits(shape):
                 self._misfits[rank] += reading.count
                 for other in range(len(self.versions)):
@@ -88,16 +91,35 @@ class Readings:
         )
 
     def label(self, text: str) -> LabelShape:
-        return read_label(text, self.environment)
+        shape = read_label(text, self.environment)
+        self._asked.update(shape.aliases)
+        return shape
 
     def define_alias(self, text: str) -> Reading:
         """Call this for all of the section's aliases, in order, before anything else is read."""
-        self._alias_texts.append(text)
         reading = Reading(partial(_define_alias, text))
+        self._alias_texts[reading] = text
+        self._read_alias(reading)
+        return reading
+
+    def redefine_location(self, reading: Reading, text: str) -> bool:
+        """Reads an alias again. False, and the end of these readings, unless it is a location that is only named."""
+        name, before = reading.shapes[0].name, list(reading.shapes.values())
+        self.count(reading, -1)
+        for environment in self._environments:
+            del environment.aliases[name]
+        self._alias_texts[reading], reading.read, reading.shapes = text, partial(_define_alias, text), {}
+        self._by_version = dict(zip(self.versions, self._environments, strict=True))
+        self._read_alias(reading)
+        return name not in self._asked and all(
+            shape.name == name and isinstance(shape.value, LocationAttr | ForeignAttr) and not shape.claims
+            for shape in (*before, *reading.shapes.values())
+        )
+
+    def _read_alias(self, reading: Reading) -> None:
         for rank in range(len(self.versions)):
             self.shape(reading, rank)
         self.count(reading, +1)
-        return reading
 
     def versions_accepting(self, rejected: Parsed, default_dialect: str) -> list[str]:
         """The other versions in which an op or alias is valid, and not merely unknown."""
@@ -111,6 +133,7 @@ class Readings:
                 parsed: Parsed = op
             else:
                 parsed = read_alias(rejected.text, environment)
+            self._asked.update(set(parsed.aliases).difference(rejected.aliases))
             if not parsed.problems and not any(_is_broken(name, environment) for name in parsed.aliases):
                 accepting.append(version)
         return accepting
@@ -118,13 +141,14 @@ class Readings:
     def _environment_of(self, version: str) -> Environment:
         if version not in self._by_version:
             environment = self._by_version[version] = Environment(catalog(version), pinned=True)
-            for text in self._alias_texts:
+            for text in self._alias_texts.values():
                 _define_alias(text, environment)
         return self._by_version[version]
 
     def location_problems(self, text: str) -> list[Problem]:
         if text not in self._locations:
             parsed = read_location(text, self.environment)
+            self._asked.update(parsed.aliases)
             self._locations.store(text, parsed.problems + self.location_alias_problems(parsed), len(text))
         return self._locations[text]
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..text_cache import TextCache
 from .buffer import COLUMN_BITS, Buffer, Position
 from .layout import BETWEEN, Kind, Layout, Piece, State, lay_out
-from .masking import mask, masked_column, unmasked_column
+from .masking import code_of, mask, masked_column, unmasked_column
 
 if TYPE_CHECKING:
     from .tree import Node, Region
 
-_SEPARATOR = re.compile(r"\s*// -----(?!-)")
+_SEPARATOR = "// -----"
+_LINE_BREAK = re.compile("\n")
 _layouts: TextCache[tuple[str, State], Layout] = TextCache()
 
 
@@ -40,21 +43,31 @@ class Statement:
     def closes(self) -> bool:
         return self.kind is Kind.CLOSE
 
+    @property
+    def line_count(self) -> int:
+        return len(_line_starts(self.text))
+
     def content(self) -> tuple[object, ...]:
         return self.order, self.kind, self.text, self.names, self.opens, self.leads, self.location
 
     def position(self, offset: int, buffer: Buffer) -> Position:
-        line_start = self.text.rfind("\n", 0, offset) + 1
-        line = buffer.line_of(self.order) + self.text.count("\n", 0, offset)
+        starts = _line_starts(self.text)
+        below = bisect_right(starts, offset, 1) - 1
+        line, line_start = buffer.line_of(self.order) + below, starts[below]
         return Position(line, unmasked_column(buffer.lines[line], offset - line_start + self.column * (not line_start)))
 
     def offset(self, position: Position, buffer: Buffer) -> int | None:
         """Of a position at or after its start. None if that is past its end."""
-        *before, rest = self.text.split("\n", position.line - buffer.line_of(self.order))
-        column = masked_column(buffer.lines[position.line], position.column) - self.column * (not before)
-        if len(before) < position.line - buffer.line_of(self.order) or column > len(rest.partition("\n")[0]):
+        starts, below = _line_starts(self.text), position.line - buffer.line_of(self.order)
+        if below >= len(starts):
             return None
-        return len(self.text) - len(rest) + column
+        offset = starts[below] + masked_column(buffer.lines[position.line], position.column) - self.column * (not below)
+        return offset if offset < (starts[below + 1] if below + 1 < len(starts) else len(self.text) + 1) else None
+
+
+@lru_cache(maxsize=8)  # a statement may have 50,000 lines, and each asks
+def _line_starts(text: str) -> list[int]:
+    return [0, *(found.end() for found in _LINE_BREAK.finditer(text))]
 
 
 def scan(buffer: Buffer, first_line: int, stop_at: Callable[[int, int], bool]) -> list[Statement]:
@@ -77,7 +90,7 @@ def scan(buffer: Buffer, first_line: int, stop_at: Callable[[int, int], bool]) -
             layout = _layouts.get((masked, state)) or _layouts.store(
                 (masked, state), lay_out(masked, state), len(masked)
             )
-        elif _SEPARATOR.match(line):
+        elif _separates(line):
             layout = Layout(False, (Piece(Kind.SEPARATOR, 0, line, 0, 0, False),), BETWEEN)
         else:
             continue
@@ -97,6 +110,19 @@ def scan(buffer: Buffer, first_line: int, stop_at: Callable[[int, int], bool]) -
             statements.append(Statement(kind, key + column, text, names[first_name:last_name], opens, not at))
         statements[-1].location = location
         state, last_line = layout.state, number
+        if masked[-1:] == "}" and not masked[0].isspace() and _separates(comment := line[len(code_of(line)) :]):
+            end_statement()
+            statements.append(Statement(Kind.SEPARATOR, key + len(masked), comment, (), opens=False, leads=False))
+            state = BETWEEN
     if more_text:
         end_statement()
     return statements
+
+
+def _separates(comment: str) -> bool:
+    """`mlir-opt` cuts at the marker and reads what is left on both sides as code.
+
+    So no file that it splits has a ruler or `// ----- Title`, and in one that it reads whole they are comments.
+    """
+    before, marker, after = comment.partition(_SEPARATOR)
+    return bool(marker) and not (code_of(before) + code_of(after)).strip()

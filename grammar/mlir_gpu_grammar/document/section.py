@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from .. import hooks
 from ..catalog import Catalog, catalog
@@ -29,6 +30,7 @@ class Section:
         self.body = separator.region_after = Region(self, None, separator)
         self.body.scope = Scope(None)
         self.aliases: dict[str, Definition] = {}
+        self._alias_users: dict[str, set[Definition]] = {}  # the other aliases that name one, or once did
         self.symbol_users: dict[str, set[Operation]] = {}
         self.foreign_ops: dict[str, list[Operation]] = {}
         self.claimants: dict[str, list[Item | Definition]] = {}  # aliases first, then in the order of the text
@@ -56,8 +58,7 @@ class Section:
         return "IR Dump" in self.head.text
 
     def findings(self) -> Iterator[Finding]:
-        for findings in self._findings.values():
-            yield from findings
+        return chain.from_iterable(self._findings.values())
 
     def foreign_notice(self, dialect: str) -> Finding:
         first = self.foreign_ops[dialect][0]
@@ -102,20 +103,56 @@ class Section:
         self._check(dict.fromkeys(stale))
         return True
 
+    def redefine(self, old: Statement, new: Statement) -> bool:
+        """Follows an edit inside a location's alias. False if the section must be built anew."""
+        edited = old.node
+        assert isinstance(edited, Definition)
+        edited.head = edited.tail = new
+        edited.statements, edited.names = (new,), new.names
+        new.node, new.region_after = edited, old.region_after
+        found, pending = {edited}, [edited]
+        while pending:
+            pending += (users := self._alias_users.get(_name(pending.pop()), set()) - found)
+            found |= users
+        affected = sorted(found, key=by_order)
+        for alias in affected:
+            if self.aliases[_name(alias)] is not alias or not self.readings.redefine_location(
+                alias.reading, alias.text
+            ):
+                return False
+            alias.shape = alias.reading.shapes[self.readings.chosen]
+            for name in _aliases_in(alias):
+                if name in self.aliases and self.aliases[name].head.order > alias.head.order:
+                    return False  # it has just seen a value that is not defined yet
+                self._alias_users.setdefault(name, set()).add(alias)
+        for alias in affected:
+            self._check_definition(alias)
+        self.revision += 1
+        self.outline_revision += 1
+        return self.readings.best() == self.readings.chosen
+
     def _read_all(self, nester: Nester) -> None:
         aliases = [each for each in self.definitions if each.head.kind is Kind.ALIAS]
-        alias_readings = [self.readings.define_alias(alias.head.text) for alias in aliases]
+        for alias in aliases:
+            alias.reading = self.readings.define_alias(alias.head.text)
         self._read_operations(nester.nodes)
         self.readings.chosen = self.readings.best()
-        for alias, reading in zip(aliases, alias_readings, strict=True):
-            alias.shape = reading.shapes[self.readings.chosen]
-            self.aliases.setdefault(reading.shapes[0].name, alias)
+        for alias in aliases:
+            alias.shape = alias.reading.shapes[self.readings.chosen]
+            self.aliases.setdefault(_name(alias), alias)
+            for name in _aliases_in(alias):
+                self._alias_users.setdefault(name, set()).add(alias)
             linking.link_claims(alias)
         for definition in self.definitions:
             if definition.head.kind is Kind.RESOURCES:
                 definition.shape = read_resources(definition.head.text, self.readings.environment)
-            if findings := check_definition(definition):
-                self._findings[definition] = findings
+            self._check_definition(definition)
+
+    def _check_definition(self, definition: Definition) -> None:
+        if findings := check_definition(definition):
+            self._findings[definition] = findings
+        else:
+            self._findings.pop(definition, None)
 
     def _read_operations(self, nodes: Iterable[Item]) -> None:
         for node in nodes:
@@ -164,6 +201,15 @@ class Section:
                 self._findings[node] = findings
             else:
                 self._findings.pop(node, None)
+
+
+def _name(alias: Definition) -> str:
+    return str(alias.reading.shapes[0].name)
+
+
+def _aliases_in(alias: Definition) -> set[str]:
+    """In any version."""
+    return {name for shape in alias.reading.shapes.values() for name in shape.aliases}
 
 
 def _shapes_control_flow(node: Item, region: Region) -> bool:

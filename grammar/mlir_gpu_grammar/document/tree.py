@@ -203,7 +203,8 @@ class Operation(Node):
 class Definition(Node):
     """An alias, or a block of resources."""
 
-    __slots__ = ("shape",)
+    __slots__ = ("reading", "shape")
+    reading: Reading  # of an alias
     shape: Parsed
 
 
@@ -214,6 +215,7 @@ class Scope:
         self.parent = parent
         self.children: set[Scope] = set()
         self.mentions: defaultdict[str, list[Operation | Block]] = defaultdict(list)
+        self.definers: dict[str, list[Value]] = {}  # of the names that were asked for since its last edit
         if parent:
             parent.children.add(self)
 

@@ -12,6 +12,7 @@ from lark import Lark, Token, UnexpectedToken
 from ..catalog.predicates import scalar
 from ..ir.floats import FLOAT_FORMATS
 from ..problems import InvalidError
+from ..text_cache import TextCache
 from .builtin_builder import Builder, Lexeme
 from .builtin_errors import explain
 from .environment import Environment
@@ -31,6 +32,7 @@ _DIMENSION = re.compile(r"([0-9]+|[?*]|\[\s*[0-9]+\s*\])\s*(x?)")
 _SCALAR = re.compile(SCALAR)
 _TYPE_FIRST = re.compile(TYPE_FIRST)
 _LATER_SCALARS = {"token": "2026-08", "f8E5M3FNU": "2026-08"}  # with the version that brought each
+_accepted: TextCache[tuple[object, ...], set[str]] = TextCache()  # lark copies its parser for each terminal to tell
 
 
 @cache
@@ -53,7 +55,8 @@ def parse_builtin(text: str, start: str, environment: Environment, resolve: Reso
         except UnexpectedToken:
             # MLIR reports behind the last good token, which may be on an earlier line.
             first = end - 1 if end and ("\n" in text[end : lexeme.start] or not lexeme.value) else lexeme.start
-            accepted = parser.accepts()
+            states = tuple(parser.parser_state.state_stack)
+            accepted = _accepted.get(states) or _accepted.store(states, parser.accepts(), len(states))
             reads_on = lexeme.type == "$END" and "ID" in accepted  # it would take the next op's name for a key
             message = explain(read, lexeme, accepted, terminals)
             raise InvalidError((first, lexeme.end), message, to_next_token=reads_on) from None

@@ -7,12 +7,14 @@ import re
 from ..ir.interned import to_bytes
 from ..problems import InvalidError
 
-STRING = r'"(?>[^"\\\n]++|\\.)*+"'
+# None starts after a backslash, or each escaped quote in an unclosed string would start a search to the line's end.
+STRING = r'"(?<!\\")(?>[^"\\\n]++|\\.)*+"'
 WORD = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"  # what follows `%`, `^`, `#` or `!`
 SYMBOL = rf"@(?:{WORD}|{STRING})"
 INTEGER = r"0x[0-9A-Fa-f]++|[0-9]++"
 FLOAT = r"[0-9]++\.[0-9]*+(?:[eE][-+]?[0-9]++)?"
+NUMBER_RUN = r"\d[\w$.]*+(?>, -?\d[\w$.]*+|(?<=[eE])[-+]\d[\w$.]*+)*+"  # as printed: a constant has millions
 SCALAR = r"(?:[su]?i[0-9]+|index|none|b?f16|t?f32|f64|f80|f128|f[468]E\w+)(?![\w$.])"
 TYPE_FIRST = r"<\s*(?:tensor|vector|memref|!)"  # as in `dense<tensor<2xi8> : [1 : i8, 2 : i8]>`
 

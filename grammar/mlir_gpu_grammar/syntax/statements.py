@@ -83,7 +83,7 @@ def begin_operation(text: str) -> Shape:
     span = written.span() if written else (min(results.end(), len(text) - 1), min(results.end() + 1, len(text)))
     shape = Shape(text, written[0] if written else "", None, span)
     for found in _RESULT.finditer(text, 0, results.end()):
-        first = sum(binding.size for binding in shape.bindings)
+        first = shape.bindings[-1].first + shape.bindings[-1].size if shape.bindings else 0
         shape.bindings.append(
             Binding(len(shape.bindings), (found.start(), found.start() + 1), first, int(found[1] or 1))
         )

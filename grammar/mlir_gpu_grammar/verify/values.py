@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..document.linking import defined_by, named_in
-from ..document.tree import Block, Node, Operation, Value, by_order
+from ..document.linking import defined_by, next_definition
+from ..document.tree import Block, Node, Operation, Value
 from ..ir.types import Type, differ
 from ..problems import Code, InvalidError, Problem
 from ..syntax.shape import Use
@@ -60,9 +60,7 @@ def redefinitions(node: Operation | Block) -> Iterator[Value]:
 def _unresolved(op: Operation, number: int, use: Use) -> Iterator[tuple[Node, Problem]]:
     """MLIR binds such a use to the next definition of its name, even out of its sight, and may then blame that."""
     name, expected = op.names[use.slot], op.shape.operand_types[number]
-    later = (node for node in op.region.scope.mentions.get(name, ()) if node.head.order >= op.head.order)
-    values = (value for node in sorted(later, key=by_order) for value in named_in(node))
-    value = next((value for value in values if value.name == name and not value.guessed), None)
+    value = next_definition(op, name)
     if value and value.written_in is not value.owner:
         message = f"region entry argument '{name}' is already in use"
         yield value.written_in, Problem(value.binding.span, Code.REDEFINITION, message)

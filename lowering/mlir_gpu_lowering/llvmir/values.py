@@ -328,9 +328,9 @@ def _from_elements(type_: Type, values: Sequence[Any]) -> Constant:
     if getattr(type_, "scalable", False):
         raise LimitError("a scalable vector can only repeat one value")
     step = _scalar_count(type_.element)
-    return aggregate(
-        type_, [_from_elements(type_.element, values[at : at + step]) for at in range(0, len(values), step)]
-    )
+    rows = list(values) if step == 1 else [tuple(values[at : at + step]) for at in range(0, len(values), step)]
+    made = {row: _from_elements(type_.element, [row] if step == 1 else row) for row in set(rows)}  # bytes repeat
+    return aggregate(type_, list(map(made.__getitem__, rows)))
 
 
 def _member_count(type_: Type) -> int:

@@ -147,17 +147,24 @@ def _compare(buffer: Buffer, diagnostics: list[Diagnostic]) -> Outcome:
 
 def _expectations_in(buffer: Buffer) -> Iterator[Expectation]:
     lines = ((number, buffer.lines[number]) for number in buffer.marked_lines("expected-"))
-    comments = {number: found for number, line in lines if (found := _EXPECTATION.search(line, len(code_of(line))))}
+    comments = {number: found for number, line in lines if (found := _expectation_on(line))}
+    subjects = {"above": dict[int, int](), "below": dict[int, int]()}  # the nearest line that is no expectation
+    for above, below in zip(comments, reversed(comments), strict=True):
+        subjects["above"][above] = subjects["above"].get(above - 1, above - 1)
+        subjects["below"][below] = subjects["below"].get(below + 1, below + 1)
     for number, found in comments.items():
         where, line = found["where"] or "+0", number
-        if where in ("above", "below"):
-            while line in comments:
-                line += 1 if where == "below" else -1
+        if where in subjects:
+            line = subjects[where][number]
         elif where != "unknown":
             line += int(where[:20])
         comment = Range(Position(number, found.start()), Position(number, found.end()))
         target = None if where == "unknown" else line
         yield Expectation(comment, found["kind"], target, found["text"], bool(found["regex"]))
+
+
+def _expectation_on(line: str) -> re.Match[str] | None:
+    return _EXPECTATION.search(line, len(code_of(line))) if line.rstrip().endswith("}}") else None
 
 
 def _runs_passes(buffer: Buffer) -> bool:

@@ -10,7 +10,7 @@ from mlir_gpu_grammar.document.buffer import Range
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.masking import mask
 from mlir_gpu_grammar.pacing import checkpoint
-from mlir_gpu_grammar.syntax.lexical import FLOAT, INTEGER, SCALAR, STRING, SUFFIX, SYMBOL, WORD, bracket_end
+from mlir_gpu_grammar.syntax.lexical import FLOAT, INTEGER, SCALAR, SPACE, STRING, SUFFIX, SYMBOL, WORD, bracket_end
 from mlir_gpu_grammar.text_cache import TextCache
 
 _SHAPE = r"(?!0x[0-9A-Fa-f])(?>(?:\d+|[?*]|\[\d+\])x)++\w*"  # as `4x?xf32`
@@ -34,6 +34,7 @@ _VARIABLE = TYPES.index("variable")
 _NAMES = ("variable", "namespace", "function")
 
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()) + "|->|[<>]")
+_NAME = re.compile("|".join(f"(?P<{kind}>{_PATTERNS[kind]})" for kind in (*_NAMES, *_LEFT_TO_GRAMMAR)))
 _RESULTS = re.compile(r"\s*(?>%(?::\d+)?\s*,\s*)*+%(?::\d+)?\s*=")
 _DECLARES = re.compile(r"%(?::|\s*=)")
 _ASSIGNED = re.compile(r"\s*=")
@@ -61,13 +62,20 @@ def semantic_tokens(document: Document, units: Callable[[str], int], range_: Ran
         low, high = start if number == first else 0, end if number == last else len(line)
         if low or high < len(line) or not line.isascii():
             touched = (token for token in _tokens(line) if token[1] > low and token[0] < high)
-            numbers = _encode((units(line[:a]), units(line[:b]), kind, flags) for a, b, kind, flags in touched)
+            numbers = _encode(_in_units(touched, line, units))
         else:
             numbers = _encoded.get(line) or _encoded.store(line, _encode(_tokens(line)), len(line))
         if numbers:
             data += numbers
             data[-len(numbers)], previous = number - previous, number
     return data
+
+
+def _in_units(tokens: Iterable[Token], line: str, units: Callable[[str], int]) -> Iterator[Token]:
+    previous = column = 0
+    for start, end, kind, flags in tokens:
+        previous, column = start, column + units(line[previous:start])
+        yield column, column + units(line[start:end]), kind, flags
 
 
 def _encode(tokens: Iterable[Token]) -> list[int]:
@@ -99,12 +107,10 @@ def _masked_tokens(text: str) -> list[Token]:
 def _scan(text: str) -> Iterator[Token]:
     results = _RESULTS.match(text)
     results_end, end, depth, count = results.end() if results else 0, 0, 0, 0
-    while found := _TOKEN.search(text, end):
+    while found := (_TOKEN if count < _MOST_TOKENS else _NAME).search(text, end):
         kind, (start, end) = found.lastgroup, found.span()
         if kind is None:
             depth = max(0, depth + (found[0] == "<") - (found[0] == ">"))
-            continue
-        if count >= _MOST_TOKENS and kind not in _NAMES:
             continue
         if kind == "type":
             end = _type_end(text, end)
@@ -137,6 +143,6 @@ def _declares(text: str, start: int, end: int) -> bool:
         return bool(_DECLARES.match(text, start))
     if sigil == "@":
         return bool(_DEFINES_SYMBOL.fullmatch(text, 0, start)) and "launch_func" not in text[:start]
-    if sigil in "^#!" and not text[:start].strip():
+    if sigil in "^#!" and SPACE.fullmatch(text, 0, start):
         return text.endswith(":") if sigil == "^" else bool(_ASSIGNED.match(text, end))
     return False

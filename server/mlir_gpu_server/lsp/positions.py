@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -11,6 +13,7 @@ from mlir_gpu_grammar.document.buffer import Position, Range
 
 Json = dict[str, Any]
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_STRETCH = 1000  # characters; a long line is measured once, however many positions are on it
 
 
 class Positions:
@@ -35,10 +38,21 @@ class Positions:
     def to_client(self, position: Position) -> Json:
         line, column = position
         text = self._lines[line]
-        return {"line": line, "character": min(column, len(text)) if text.isascii() else self.units(text[:column])}
+        return {"line": line, "character": min(column, len(text)) if text.isascii() else self._before(text, column)}
 
     def range_to_client(self, range_: Range) -> Json:
         return {"start": self.to_client(range_.start), "end": self.to_client(range_.end)}
 
+    def _before(self, text: str, column: int) -> int:
+        stretch = min(column, len(text)) // _STRETCH
+        passed = _units_by_stretch(text, self._codec, self._unit)[stretch] if stretch else 0
+        return passed + self.units(text[stretch * _STRETCH : column])
+
     def units(self, text: str) -> int:
         return len(text) if text.isascii() else len(text.encode(self._codec, "surrogatepass")) // self._unit
+
+
+@lru_cache(maxsize=4)
+def _units_by_stretch(line: str, codec: str, unit: int) -> list[int]:
+    stretches = (line[at : at + _STRETCH] for at in range(0, len(line), _STRETCH))
+    return list(accumulate((len(each.encode(codec, "surrogatepass")) // unit for each in stretches), initial=0))

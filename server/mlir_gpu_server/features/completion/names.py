@@ -22,7 +22,7 @@ from .items import LIMIT, Completion, Kind, detail
 _OUTER_SYMBOLS = re.compile(rf"(?:{SYMBOL}\s*::\s*)+$")
 _IN_LOCATION = re.compile(r"\bloc\((?!.*\)\s*[,:)])")
 # By whether they are locations, of which a dump has thousands. A section is built anew when an alias changes.
-_aliases: WeakKeyDictionary[Section, dict[bool, list[str]]] = WeakKeyDictionary()
+_aliases: WeakKeyDictionary[Section, tuple[int, dict[bool, list[str]]]] = WeakKeyDictionary()
 
 
 def blocks(site: Site) -> list[Completion]:
@@ -90,11 +90,11 @@ def in_location(site: Site) -> bool:
 def aliases(site: Site, sigil: str) -> list[Completion]:
     """Only a location may be defined after its use."""
     section, locations = site.section, in_location(site)
-    if section not in _aliases:
-        _aliases[section] = {True: [], False: []}
+    if section not in _aliases or _aliases[section][0] != section.outline_revision:
+        _aliases[section] = section.outline_revision, {True: [], False: []}
         for name in sorted(section.aliases):
-            _aliases[section][isinstance(site.environment.aliases.get(name), LocationAttr)].append(name)
-    names, prefix = _aliases[section][locations], site.typed if site.sigil else sigil + site.typed
+            _aliases[section][1][isinstance(site.environment.aliases.get(name), LocationAttr)].append(name)
+    names, prefix = _aliases[section][1][locations], site.typed if site.sigil else sigil + site.typed
     start, own = bisect_left(names, prefix), site.statement.node
     return [
         Completion(name, Kind.TYPE if sigil == "!" else Kind.ATTRIBUTE, detail(str(site.environment.aliases[name])))

@@ -1,0 +1,34 @@
+from mlir_gpu_grammar.document.buffer import Position
+from mlir_gpu_grammar.problems import Code, Severity
+from mlir_gpu_server.features.formatting import format_lines
+from mlir_gpu_server.lsp.positions import Positions
+from mlir_gpu_server.settings import Settings
+from mlir_gpu_server.source_file import SourceFile
+
+
+def test_an_editor_gets_the_first_problems_and_word_of_the_rest():
+    source = SourceFile("nvvm.nothing\n" * 30, Settings())
+    *shown, last = source.diagnostics(10)
+    assert shown == source.diagnostics()[:10]
+    assert (last.range.start.line, last.severity, last.code) == (10, Severity.INFO, Code.LIMIT)
+    assert len(source.diagnostics()) == len(source.diagnostics(30)) == 30
+
+
+def test_expected_errors_give_way_to_an_unexpected_one():
+    source = SourceFile("nvvm.nothing // expected-error {{unknown}}\n" * 30 + "nvvm.nothing", Settings())
+    assert [each.range.start.line for each in source.diagnostics(10) if each.severity <= Severity.WARNING] == [30]
+
+
+def test_long_runs_of_expectations():
+    text = "// expected-error @below {{unknown}}\n" * 20_000 + "nvvm.nothing // " + "expected-error {{" * 20_000
+    assert [each.severity for each in SourceFile(text, Settings()).diagnostics()] == [Severity.HINT]
+
+
+def test_many_positions_on_a_long_line_of_emoji():
+    positions = Positions(["😀" * 500_000], "utf-16")
+    assert all(positions.to_client(Position(0, at))["character"] == 2 * at for at in range(0, 500_001, 25))
+
+
+def test_a_list_of_numbers_is_spaced_wherever_it_needs_it():
+    source = SourceFile("my.op [1, -2.0e-01, 3,4 , 5,  6]", Settings())
+    assert [edit[1] for edit in format_lines(source.document)] == [" 4, 5,"]
