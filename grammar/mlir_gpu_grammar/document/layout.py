@@ -6,12 +6,13 @@ This is how foreign ops are stepped over, and how the parser finds its feet afte
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
 from .. import limits
 from ..catalog import in_any_version
-from ..syntax.lexical import NUMBER_RUN, SPACE, STRING, SUFFIX, WORD
+from ..syntax.lexical import NUMBER_RUN, STRING, SUFFIX, WORD, bracket_end
 
 
 class Kind(IntEnum):  # which hashes faster than Enum
@@ -54,6 +55,7 @@ class Layout(NamedTuple):
 BETWEEN = State()
 
 _MOST_BRACKETS = 4 * limits.NESTING  # more are only counted, since each state holds a copy
+_HUGE = 50_000  # characters
 _BARE_OPS = ("return", "call", "call_indirect", "constant", "module", "unrealized_conversion_cast", "yield")
 _BARE = rf"(?:{'|'.join(_BARE_OPS)})(?![\w$.])"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$.]*+"
@@ -67,6 +69,7 @@ _WHOLE_LABEL = re.compile(rf"\^{SUFFIX}\s*(?:\((?>{STRING}|[^^])*?\))?\s*:\s*(?:
 _ALIAS = re.compile(rf"[#!]{SUFFIX}\s*=(?!=)")
 # A flat pair of parentheses is one token: Triton prints structs of 500 fields on every line.
 _TOKEN = re.compile(rf'\([^()\[\]{{}}"%]*+\)|{STRING}|\{{-#|->|{NUMBER_RUN}|[#!@^]?[\w$.]++|\S')
+_NO_TOKEN = re.compile("[^!-~]*+")  # blanks, and characters that MLIR refuses
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _WANT_MORE = frozenset({",", "=", ":", "<", "(", "[", "->", "attributes", "to", "unwind", "llvm.br", "cf.br"})
 _BEFORE_DICTIONARY = ("attributes", "=", "<", "[")
@@ -75,6 +78,19 @@ _BEFORE_DICTIONARY = ("attributes", "=", "<", "[")
 def lay_out(line: str, state: State) -> Layout:
     """`line` is not blank."""
     return _LineScan(line, state).run()
+
+
+def _outer_tokens(line: str) -> Iterator[re.Match[str]]:
+    """Without those inside a huge type or list, where no statement starts."""
+    at = looked_to = 0
+    while token := _TOKEN.search(line, at):
+        yield token
+        at = token.end()
+        if at > looked_to and token[0] in ("<", "["):
+            end = bracket_end(line, token.start())
+            looked_to = end or len(line)
+            if end and end - at > _HUGE and line.find("%", at, end) < 0:
+                at = end - 1
 
 
 class _LineScan:
@@ -88,7 +104,7 @@ class _LineScan:
 
     def run(self) -> Layout:
         previous_opens = self._state.brace and self._settle_brace()
-        for number, token in enumerate(_TOKEN.finditer(self._line)):
+        for number, token in enumerate((_TOKEN.finditer if len(self._line) < _HUGE else _outer_tokens)(self._line)):
             if self._state.kind is Kind.RESOURCES:
                 self._open = self._open or Piece(None, 0, "", 0, 0, False)
                 self._state = BETWEEN if "#-}" in self._line else self._state
@@ -195,7 +211,7 @@ class _LineScan:
     def _begins_region(self, at: int, own_line: bool) -> bool:
         """Whether what follows a `{` is a statement, as opposed to an attribute's name."""
         line, state = self._line, self._state
-        at = SPACE.match(line, at).end()  # type: ignore[union-attr]
+        at = _NO_TOKEN.match(line, at).end()  # type: ignore[union-attr]
         likely = own_line and not state.brackets and state.has_regions is True
         if line.startswith("^", at) or _QUOTED_OP.match(line, at):
             return True
@@ -206,6 +222,8 @@ class _LineScan:
         if not name or name["next"] in ("=", ","):
             return False
         word = name["word"]
+        if name["next"] == "}" and state.kind is Kind.CLOSE and self._previous == ")":
+            return False  # the attributes after a generic op's regions, though one has an op's name
         if word in ("return", "yield") or (word in _BARE_OPS and name["next"] != "}") or in_any_version(word):
             return True
         if name["next"] == "}":

@@ -19,7 +19,7 @@ _FREE_GROWTH = 16  # times what is written, so that a large constant is never ta
 _BRACKET = re.compile(rf"{STRING}|->|<=|([<(\[{{])|([>)\]}}])")
 _OPENERS = {">": "<", ")": "(", "]": "[", "}": "{"}
 _NEGATIONS = re.compile(rf"{STRING}|(?P<run>-(?>\s*+-)++)")
-_HEAD = 40  # characters that an error underlines
+_HEAD = (0, 40)  # of a value, which is all that an error underlines
 
 
 class OversizedType(ForeignType):
@@ -36,14 +36,14 @@ class _Extent(NamedTuple):
     own_size: int
 
 
-def too_deep(span: Span) -> InvalidError:
+def too_deep(span: Span = _HEAD) -> InvalidError:
     return InvalidError(span, limits.TOO_DEEP, Code.LIMIT)
 
 
-def check_text(text: str) -> None:
-    """Before it is parsed. A level opens at most one bracket of each kind."""
+def nests_too_deeply(text: str) -> bool:
+    """Told without parsing it. A level opens at most one bracket of each kind."""
     if len(text) <= MOST_LEVELS:
-        return
+        return False
     if max(map(text.count, "<([{")) > MOST_LEVELS:
         depths = dict.fromkeys("<([{", 0)
         for found in _BRACKET.finditer(text):
@@ -52,19 +52,18 @@ def check_text(text: str) -> None:
             elif opener := found[1]:
                 depths[opener] += 1
                 if depths[opener] > MOST_LEVELS:
-                    raise too_deep((0, _HEAD))
+                    return True
     may_negate = "affine_" in text and text.count("-") > MOST_LEVELS
-    if may_negate and any((found["run"] or "").count("-") > MOST_LEVELS for found in _NEGATIONS.finditer(text)):
-        raise too_deep((0, _HEAD))
+    return may_negate and any((found["run"] or "").count("-") > MOST_LEVELS for found in _NEGATIONS.finditer(text))
 
 
 def check_value(value: Interned, text: str) -> None:
     """After it is parsed from `text`, when its aliases are known."""
     depth, size, _ = _extent(value)
     if depth > MOST_LEVELS:
-        raise too_deep((0, _HEAD))
+        raise too_deep()
     if size > limits.EXPANSION and size > _FREE_GROWTH * (len(text) + _distinct_size(value)):
-        raise InvalidError((0, _HEAD), limits.EXPANDS_TOO_FAR, Code.LIMIT)
+        raise InvalidError(_HEAD, limits.EXPANDS_TOO_FAR, Code.LIMIT)
 
 
 def _extent(value: Interned) -> _Extent:

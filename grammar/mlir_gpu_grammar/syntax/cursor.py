@@ -260,7 +260,8 @@ class Cursor:
         def parse() -> Any:
             from .dialect_values import resolve  # which reads their parameters with a Cursor
 
-            bounds.check_text(text)
+            if bounds.nests_too_deeply(text):
+                raise bounds.too_deep()
             value = parse_builtin(text, start_rule, environment, resolve)
             bounds.check_value(value, text)
             return value

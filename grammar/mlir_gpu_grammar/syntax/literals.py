@@ -260,6 +260,8 @@ def elements_of(data: bytes, element: t.Type) -> list[Any]:
     @lru_cache(maxsize=1 << 16)  # there are only so many different small numbers
     def value(chunk: tuple[bytes]) -> int:
         bits = int.from_bytes(chunk[0], "little")
+        if bits.bit_length() > limits.INTEGER_BITS:
+            raise LiteralError(limits.INTEGER_TOO_LONG, code=Code.LIMIT)
         return bits if is_bits else a.wrapped(element, bits)
 
     is_bits = isinstance(element, t.FloatType)

@@ -16,6 +16,7 @@ from ..ir.attributes import UNIT, Attribute, DictionaryAttr
 from ..ir.types import Type
 from ..problems import InvalidError
 from . import lexical
+from .bounds import nests_too_deeply
 from .dialect_values import parse_named
 from .environment import Environment
 from .op_parser import OpParser
@@ -64,6 +65,8 @@ class Expectations:
 
 def expectations_in_operation(text: str, default_dialect: str, environment: Environment) -> Expectations:
     probe = _Probe(begin_operation(text), environment)
+    if nests_too_deeply(text):
+        return probe.found
     with suppress(InvalidError):
         probe.found.may_end = parse_operation(probe, default_dialect) and probe.at_end
     return probe.found if probe.reached_end or probe.found.may_end else _by_brackets(probe.shape, environment)
@@ -105,7 +108,7 @@ def enum_behind(declared: Argument, environment: Environment) -> EnumSpec | None
 
 def _by_brackets(shape: Shape, environment: Environment) -> Expectations:
     """In a foreign op, or behind a mistake: reads on from an open bracket, or goes by the punctuation."""
-    text, brackets = shape.text, open_brackets(shape.text)
+    text, brackets = shape.text, [] if nests_too_deeply(shape.text) else open_brackets(shape.text)
     for at in brackets:
         head = _HEAD_BEFORE.search(text, max(0, at - 80), at) if text[at] == "<" else None
         if head or text[at] == "{":
