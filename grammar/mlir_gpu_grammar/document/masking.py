@@ -43,13 +43,14 @@ def _names_end(code: str) -> int:
 
 
 def _strings_joined(parts: list[str]) -> list[str]:
-    joined = [parts[0]]
+    joined, run = list[str](), [parts[0]]
     for found, after in zip(parts[1::2], parts[2::2], strict=True):
         if found[0] == "%":
-            joined += (found, after)
+            joined += ("".join(run), found)
+            run = [after]
         else:
-            joined[-1] += found + after
-    return joined
+            run += (found, after)
+    return [*joined, "".join(run)]
 
 
 def unmasked_column(line: str, column: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.catalog import DIALECTS, Catalog
 from mlir_gpu_grammar.catalog.layers import tables
 from mlir_gpu_grammar.ir.types import UNKNOWN, Type
@@ -37,7 +38,8 @@ _MOST_SAMPLES = 6  # a constraint that allows more says little
 
 
 def types(site: Site) -> list[Completion]:
-    suggested = [Completion(type_.text, Kind.TYPE) for type_ in _suggested(site) if type_ and type_ is not UNKNOWN]
+    texts = (type_.text for type_ in _suggested(site) if type_ and type_ is not UNKNOWN)
+    suggested = [Completion(text, Kind.TYPE) for text in texts if len(text) <= limits.MESSAGE_LENGTH]
     known = _builtin() if not site.sigil else []
     if not site.sigil and site.expectations.value_name.startswith(_LLVM):  # where they need no prefix
         own = (item for item in dialect_values("!", site.catalog) if item.name.startswith(_LLVM))

@@ -3,7 +3,6 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from mlir_gpu_grammar.catalog import VERSIONS, catalog
-from mlir_gpu_grammar.limits import shortened
 
 from ...features import completion, signatures
 from ...features.completion import Kind
@@ -49,7 +48,7 @@ def complete(session: Session, params: lsp.CompletionParams) -> Json | None:
         if quote:
             item["filterText"] = quote + name
         if detail:
-            item["detail"] = shortened(detail)
+            item["detail"] = detail
         if topic and not documented:
             item["data"] = f"{version} {topic}"
         elif topic and (documentation := completion.documentation(topic, catalog(version))):
