@@ -23,13 +23,13 @@ def lower(path: str, flags: Settings, emit: str, level: int | None, output: Path
         raise UsageError(f"-o would overwrite the input, {path}")
     modules, problems = preview.lower(source.document, emit, options=source.options(level))
     failed = any(problem.severity == Severity.ERROR for problem in problems)
-    text = _SEPARATORS[emit].join(module.text for module in modules)
+    data = _SEPARATORS[emit].join(module.text for module in modules).encode(errors="surrogateescape")
     if output is None or str(output) == STDIN:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(data)  # whatever the locale
         sys.stdout.flush()
     elif not failed:
         try:
-            output.write_text(text, encoding="utf-8", errors="surrogateescape")
+            output.write_bytes(data)
         except OSError as error:
             raise UsageError(f"cannot write {output}: {error.strerror}") from None
     show(findings_in(path, source.document, filter(source.settings.shows, problems)), console.err)

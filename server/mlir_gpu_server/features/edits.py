@@ -24,14 +24,14 @@ class Action(NamedTuple):
     preferred: bool = False  # surely what was meant, so an editor may apply it without asking
 
 
-def line_end_of(text: str) -> str:
-    found = _LINE_END.search(text)
-    return found[0] if found else "\n"
+def line_ends_in(text: str) -> list[str]:
+    return _LINE_END.findall(text) if "\r" in text else ["\n"] * text.count("\n")
 
 
 def applied(text: str, edits: Iterable[Edit]) -> str:
     """Each line that stays keeps its own ending."""
-    starts, line_end = [0, *(found.end() for found in _LINE_END.finditer(text))], line_end_of(text)
+    starts = [0, *(found.end() for found in _LINE_END.finditer(text))]
+    line_end = first[0] if (first := _LINE_END.search(text)) else "\n"
     pieces, done = list[str](), 0
     for (start, end), new in sorted(edits, key=lambda edit: edit.range):
         pieces += (text[done : starts[start.line] + start.column], new.replace("\n", line_end))

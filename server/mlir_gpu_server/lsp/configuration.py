@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from .. import settings
 from ..settings import Settings
 from .client import Client
+from .uris import path_of
 
 _SECTION = "mlir-gpu"
 _REGISTRATIONS = {
@@ -49,7 +49,7 @@ class Configuration:
     def _project(self, uri: str) -> Settings:
         """As the disk has it now. The file is so small that reading it costs little more than finding it."""
         self._shown = {path: shown for path, shown in self._shown.items() if not path or isfile(path)}
-        if not (source := to_fs_path(uri)) or not (path := settings.project_file(Path(source))):
+        if not (source := path_of(uri)) or not (path := settings.project_file(source)):
             return Settings()
         project, complaints = settings.from_file(path)
         self._show(path, complaints)

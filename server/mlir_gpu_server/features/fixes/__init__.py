@@ -10,6 +10,7 @@ from itertools import islice
 
 from mlir_gpu_grammar.document.buffer import Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
+from mlir_gpu_grammar.pacing import checkpoint
 
 from ..edits import Action, Edit
 from . import (  # noqa: F401 - they register their fixes
@@ -23,6 +24,7 @@ from . import (  # noqa: F401 - they register their fixes
     suggestions,
     terminators,
 )
+from .look_alikes import look_alike_fixes
 from .registry import FIXERS, Fault, Proposal
 from .trial import Trial
 
@@ -43,6 +45,9 @@ def diagnostics_at(diagnostics: Iterable[Diagnostic], range_: Range) -> list[Dia
 
 def fixes_for(document: Document, diagnostic: Diagnostic, others: Iterable[Action] = ()) -> list[Action]:
     """The surest first. `others` are fixes from elsewhere, which stand the same trial."""
+    line = diagnostic.range.start.line
+    if diagnostic in document.with_strays((), range(line, line + 1)):  # which a trial does not see
+        return [] if document.not_text else look_alike_fixes(document, diagnostic)
     proposals = [Proposal(action.title, action.edits, 0.2 if action.preferred else 0.7) for action in others]
     if fault := Fault.of(document, diagnostic):
         proposals += (proposal for fixer in FIXERS.get(diagnostic.code, ()) for proposal in fixer(fault))
@@ -53,6 +58,7 @@ def fixes_for(document: Document, diagnostic: Diagnostic, others: Iterable[Actio
         return []
     trial, passed = Trial(document, diagnostic), list[Proposal]()
     for proposal in islice(distinct.values(), _MOST_TRIALS):
+        checkpoint()
         if (harm := trial.harm_of(proposal.edits)) is not None:
             passed.append(proposal._replace(doubt=proposal.doubt + _HARM * bool(harm)))
     passed.sort(key=_doubt)

@@ -12,6 +12,7 @@ from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.layout import Kind
 from mlir_gpu_grammar.document.masking import code_of
 from mlir_gpu_grammar.document.tree import Node, Operation
+from mlir_gpu_grammar.pacing import building_aside, checkpoint
 from mlir_gpu_grammar.problems import Code, Severity, contained
 
 from ..edits import Edit, applied
@@ -28,10 +29,13 @@ class Migration(NamedTuple):
 
 
 def migrated(document: Document, target: str) -> Migration:
-    edits, problems = list(_settings_edits(document, target)), dict[Node, Diagnostic]()
+    if document.not_text:
+        return Migration([], [document.not_text])
+    edits, problems = list[Edit](), dict[Node, Diagnostic]()
     for section in document.sections:
         rewriter = Rewriter(document.buffer, section, target)
         for node in (*(each for each in section.definitions if each.head.kind is Kind.ALIAS), *section.body.walk()):
+            checkpoint()
             try:
                 edits += rewriter.migrated(node)
             except NoEquivalentError as error:
@@ -40,9 +44,21 @@ def migrated(document: Document, target: str) -> Migration:
                 problems[node] = _problem(document, node, f"is not migrated, since it has an error: {error}")
             except Exception as error:
                 problems[node] = _problem(document, node, f"is not migrated: {contained(error, (0, 0)).message}")
-    edits.sort(key=lambda edit: edit.range)
+    edits = _with_settings(edits, document, target)
     errors = list(_errors_after(document, edits, target, problems))
     return Migration(edits, sorted([*problems.values(), *errors]))
+
+
+def _with_settings(edits: list[Edit], document: Document, target: str) -> list[Edit]:
+    """In order. A comment inside an op that is written anew is part of that op's edit."""
+    merged: list[Edit] = []
+    for edit in sorted([*edits, *_settings_edits(document, target)], key=lambda edit: edit.range):
+        if merged and edit.range.start < merged[-1].range.end:
+            text = _VERSION_SETTING.sub(lambda found: found[0].removesuffix(found[1]) + target, merged[-1].text)
+            merged[-1] = merged[-1]._replace(text=text)
+        else:
+            merged.append(edit)
+    return merged
 
 
 def _settings_edits(document: Document, target: str) -> Iterator[Edit]:
@@ -62,7 +78,8 @@ def _errors_after(
     document: Document, edits: list[Edit], target: str, reported: dict[Node, Diagnostic]
 ) -> Iterator[Diagnostic]:
     """Some rules look at more than one op, so the result is read as a whole too."""
-    after = Document(applied("\n".join(document.buffer.lines), edits), target)
+    with building_aside():
+        after = Document(applied("\n".join(document.buffer.lines), edits), target)
     starts, shifts = [0], [0]  # from each of these lines of the result on, how far lines have moved down
     for (start, end), text in edits:
         if growth := text.count("\n") - (end.line - start.line):

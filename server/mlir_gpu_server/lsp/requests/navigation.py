@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
-from pygls.uris import to_fs_path
 
 from mlir_gpu_grammar.document.tree import Definition
 
@@ -16,6 +14,7 @@ from ...features.source_links import Source, SourceLinks
 from ..open_file import OpenFile
 from ..positions import Json
 from ..session import Session
+from ..uris import path_of
 from . import handles
 
 
@@ -79,5 +78,5 @@ def document_links(session: Session, params: lsp.DocumentLinkParams) -> list[Jso
 
 
 def _links(session: Session, file: OpenFile) -> SourceLinks:
-    path = to_fs_path(file.uri)
-    return SourceLinks(file.document, [*([Path(path).absolute().parent] if path else []), *session.client.folders])
+    path = path_of(file.uri)
+    return SourceLinks(file.document, [*([path.parent] if path else []), *session.client.folders])

@@ -7,13 +7,13 @@ from heapq import nsmallest
 from pathlib import Path
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from ...features.outline import Entry, Kind, flattened, outline
 from ...features.workspace_symbols import DiskIndex, Symbol, rank
 from ..open_file import OpenFile
 from ..positions import Json, Positions
 from ..session import Session
+from ..uris import path_of
 from . import handles
 
 _KINDS = {
@@ -49,7 +49,7 @@ def workspace_symbols(session: Session, params: lsp.WorkspaceSymbolParams) -> Fu
         for entry, container in flattened(outline(file.document))
         if entry.is_symbol and (score := rank(params.query, entry.name)) is not None
     ]
-    opened = {Path(path) for uri in session.files if (path := to_fs_path(uri))}
+    opened = set(map(path_of, session.files))
     positions = Positions((), session.client.encoding)
     folders = session.client.folders
 
