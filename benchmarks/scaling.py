@@ -20,7 +20,17 @@ from functools import partial
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_lowering.preview import lower
-from mlir_gpu_server.features import folding, formatting, hover, outline, semantic_tokens
+from mlir_gpu_server.features import (
+    completion,
+    folding,
+    formatting,
+    hover,
+    inlay_hints,
+    names,
+    outline,
+    semantic_tokens,
+)
+from mlir_gpu_server.lsp.client_text import ClientText
 from mlir_gpu_server.lsp.open_file import OpenFile
 from mlir_gpu_server.lsp.positions import Positions
 from mlir_gpu_server.settings import Settings
@@ -43,7 +53,7 @@ def _steps(text: str) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "open", lambda: opened.append(SourceFile(text, Settings()))
     source, document = opened[0], opened[0].document
     lines = document.buffer.lines
-    file = OpenFile("untitled:shape", 0, source, Positions(lines, "utf-16"), "\n")
+    file = OpenFile("untitled:shape", 0, source, Positions(lines, "utf-16"), ClientText(text, document.buffer))
     line = max(range(len(lines) // 2, len(lines)), key=lambda at: len(lines[at]) // 1000) if len(lines) > 9 else 0
     line = max(line, *range(min(9, len(lines))), key=lambda at: len(lines[at]) // 1000)
 
@@ -54,7 +64,16 @@ def _steps(text: str) -> Iterator[tuple[str, Callable[[], object]]]:
 
     yield "report", lambda: file.diagnostics(source.diagnostics())
     yield "edit", type_a_blank
-    yield "hover", partial(hover.hover, document, Position(line, len(lines[line]) // 2))
+    cursor = Position(line, max(lines[line].rfind("%") + 1, len(lines[line]) // 2))
+
+    def references() -> None:
+        if mention := names.mention_at(document, cursor):
+            names.references_to(document, mention.entity, with_definition=True)
+
+    yield "hover", partial(hover.hover, document, cursor)
+    yield "complete", partial(completion.complete, document, cursor)
+    yield "references", references
+    yield "hints", partial(inlay_hints.hints_in, document, Range(Position(0, 0), Position(len(lines), 0)))
     yield "hazards", source.find_hazards
     yield "tokens", partial(semantic_tokens.semantic_tokens, document, file.positions.units)
     yield "outline", lambda: (outline.outline(document), folding.folds(document))
@@ -88,13 +107,13 @@ def main() -> None:
     sys.setrecursionlimit(10_000)
     gc.disable()  # as in the server, which collects between messages
     for shape in ("blocks/switch", "many/kernels", "many/regions", "errors/versions", "constant/list"):
-        names = measure(shape, 5, args.patience)  # loads what is loaded on first use
-    print(" " * 20, *(f"{name:>10}" for name in names))
+        steps = measure(shape, 5, args.patience)  # loads what is loaded on first use
+    print(" " * 20, *(f"{name:>10}" for name in steps))
     with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
         for shape in filter(re.compile(args.pattern).search, SHAPES):
             small, large = (pool.apply(measure, (shape, n, args.patience)) for n in (args.count // 4, args.count))
             growth = {name: max(cost, 1) / max(small.get(name, cost), 1) for name, cost in large.items()}
-            cells = (f"{large[name]:6.0f} x{growth[name]:<2.0f}" if name in large else " " * 10 for name in names)
+            cells = (f"{large[name]:6.0f} x{growth[name]:<2.0f}" if name in large else " " * 10 for name in steps)
             print(f"{shape:20}", *cells, flush=True)
 
 

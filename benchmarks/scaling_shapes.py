@@ -14,6 +14,10 @@ def _function(body: str) -> str:
     return f"llvm.func @f(%v0: i32, %c: i1) {{\n{body}\nllvm.return\n}}\n"
 
 
+def _gpu_module(body: str) -> str:
+    return f'gpu.module @m [#nvvm.target<chip = "sm_80">] {{\n{body}\n}}'
+
+
 def _global(value: str, size: int) -> str:
     return f"llvm.mlir.global constant @g({value} : tensor<{size}xi8>) : !llvm.array<{size} x i8>\n"
 
@@ -27,12 +31,13 @@ def _run(unit: str, before: str = "my.op ", after: str = "") -> Callable[[int], 
 
 
 _ADD = "%v$j = llvm.add %v$i, %v0 : i32"
+_STEP = "%p$j = llvm.getelementptr %p$i[1] : (!llvm.ptr) -> !llvm.ptr, i32"
 _CALL = "llvm.call @g$i() : () -> ()"
 
 SHAPES: dict[str, Callable[[int], str]] = {
     "constant/hex": lambda n: _global(f'dense<"0x{"A1B2" * n * 50}">', n * 100),
     "constant/list": lambda n: _global(f"dense<[{_each('12, 107, -3, 0', n * 12, ', ')}]>", n * 48),
-    "constant/floats": lambda n: f"%a = arith.constant dense<[{_each('$i.5', n * 20, ', ')}]> : tensor<{n * 20}xf32>",
+    "constant/floats": lambda n: f"memref.global @g : memref<{n * 20}xf32> = dense<[{_each('$i.5', n * 20, ', ')}]>",
     "constant/array": lambda n: f'"my.op"() {{a = array<i32: {_each("$i", n * 20, ", ")}>}} : () -> ()',
     "constant/string": lambda n: 'llvm.mlir.global constant @g("' + "abcde\\00" * n * 25 + '")\n',
     "constant/resource": lambda n: (
@@ -50,7 +55,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "errors/one line": lambda n: _function(_each("%v$j = llvm.add %v0, %u$i : i32", n, " ") + " // é"),
     "errors/expected": lambda n: _function(_each("// expected-error @below {{e$i}}", n // 5) + "\nnvvm.op"),
     "errors/dialects": lambda n: _function(_each("d$i.op", n)),
-    "warnings": lambda n: _function(_each("%v$j = llvm.inttoptr %v0 : i32 to !llvm.ptr<3>\nnvvm.op$i.x", n // 2)),
+    "warnings": lambda n: _gpu_module(_function(_each('llvm.call_intrinsic "llvm.nothing$i"() : () -> ()', n))),
     "sections/plain": _sections(_function(_ADD.replace("%v$i", "%v0"))),
     "sections/errors": _sections(_function("my.op\n%a = llvm.add %u, %v0 : i32")),
     "sections/aliases": _sections('!t = i$j\n#l = loc("a":$i:1)\nllvm.func @f(!t) loc(#l)\n'),
@@ -62,6 +67,12 @@ SHAPES: dict[str, Callable[[int], str]] = {
     ),
     "blocks/exits": lambda n: _function(
         _each("llvm.cond_br %c, ^b$i, ^x(%v0 : i32)\n^b$i:", n) + "\nllvm.unreachable\n^x(%r: i32):"
+    ),
+    "blocks/pointers": lambda n: _gpu_module(
+        _function(
+            "%p = llvm.alloca %v0 x i32 : (i32) -> !llvm.ptr\n"
+            + _each("llvm.br ^b$i(%p : !llvm.ptr)\n^b$i(%p$i: !llvm.ptr):\nllvm.store %v0, %p$i : i32, !llvm.ptr", n)
+        )
     ),
     "blocks/switch": lambda n: _function(
         "llvm.switch %v0 : i32, ^x [\n"
@@ -75,6 +86,22 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "many/kernels": lambda n: _each("gpu.module @m$i {\ngpu.func @k() kernel {\ngpu.return\n}\n}", n // 5),
     "many/globals": lambda n: _each("llvm.mlir.global @g$i($i : i32) : i32", n),
     "many/aliases": lambda n: _function(_each(f"{_ADD} loc(#l$i)", n)) + _each('#l$i = loc("a.py":$i:1)', n),
+    "many/resources": lambda n: (
+        _each(_global("dense_resource<r$i>", 1).replace("@g", "@g$i"), n // 5)
+        + "{-#\ndialect_resources: { builtin: {\n"
+        + _each('r$i: "0x01000000A1"', n // 5, ",\n")
+        + "\n} }\n#-}"
+    ),
+    "many/callers": lambda n: _gpu_module(
+        _each(f"llvm.func @g$j() attributes {{nvvm.kernel}} {{\n{_CALL}\nnvvm.barrier\nllvm.return\n}}", n // 5)
+        + "\nllvm.func @g0()"
+    ),
+    "many/pointers": lambda n: _gpu_module(
+        _function(
+            "%p0 = llvm.alloca %v0 x i32 : (i32) -> !llvm.ptr\n"
+            + _each(f"{_STEP}\nllvm.store %v0, %p$j : i32, !llvm.ptr", n // 2)
+        )
+    ),
     "many/calls": lambda n: "llvm.func @g()\n" + _function(_each("llvm.call @g() : () -> ()", n)),
     "many/uses": lambda n: _function(_each("%v$j = llvm.add %v0, %v0 : i32", n)),
     "many/on a line": lambda n: _function(_each(_ADD, n, " ")),
@@ -88,6 +115,12 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "op/lines": lambda n: _function("my.op [\n" + _each("%u$i", n, ",\n") + "]"),
     "op/undefined": lambda n: _function('"my.op"(' + _each("%u$i", n, ",\n") + f") : ({_each('i32', n, ', ')}) -> ()"),
     "op/regions": lambda n: _function(_each("my.op {\nmy.end\n}", 1) + _each(" case {\nmy.end\n}", n // 2, "")),
+    "op/cases": lambda n: (
+        "func.func @f(%i: index) {\nscf.index_switch %i\n"
+        + _each("case $i {\nscf.yield\n}", n // 2)
+        + "\ndefault {\n}\nreturn\n}"
+    ),
+    "run/types": _run("!llvm.array<"),
     "run/blanks": _run(" ", "%a = llvm.add %v0,", "%v0 : i32"),
     "run/blank lines": _run("\n", "%a = llvm.add %v0,", "%v0 : i32"),
     "run/comments": _run("// a\n", ""),

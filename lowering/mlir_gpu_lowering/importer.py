@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
-from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.document import tree
-from mlir_gpu_grammar.ir.llvm_types import ArrayType, StructType
-from mlir_gpu_grammar.ir.types import Type, VectorType
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from .ir import Block, LoweringError, Op, Region, TooLargeError, Value
+from .ir import Block, LoweringError, Op, Region, Value
+from .sizes import require_convertible
 
 
 def import_op(source: tree.Operation) -> Op:
@@ -68,11 +65,12 @@ class _Importer:
             raise LoweringError("it has a type or attribute of a dialect that is not known", source)
         if shape.successors and not blocks:
             raise LoweringError("it branches outside a function", source)
-        _require_small(shape.result_types, source)
+        require_convertible(shape.result_types, source)
         op = Op(shape, [], source)
         self._ops.append(op)
         for result in source.results:
-            self._values[result] = op.results[first:] if (first := result.binding.first) else op.results
+            first = result.binding.first
+            self._values[result] = op.results[first : first + result.binding.size] if first else op.results
         if shape.successors:
             op.successors = [blocks[successor.label] for successor in shape.successors]
         if source.regions:
@@ -83,7 +81,7 @@ class _Importer:
         pairs = [(block, Block(block.argument_types, block)) for block in source.blocks]
         labels = {old.shape.label.label: new for old, new in pairs if old.shape}
         for old, new in pairs:
-            _require_small(old.argument_types, source.owner)
+            require_convertible(old.argument_types, source.owner)
             self._values.update(
                 (argument, [value]) for argument, value in zip(old.arguments, new.arguments, strict=True)
             )
@@ -93,22 +91,6 @@ class _Importer:
                 new.ops.append(Op(terminator, yielded, source.owner))
                 new.ops[-1].regions = [Region([Block()]) for _ in range(terminator.required_regions)]
         return Region([new for _, new in pairs])
-
-
-def _require_small(types: Sequence[Type], op: tree.Operation | None) -> None:
-    """Conversions and LLVM's back ends take a value apart. A global's initializer stays whole."""
-    for type_ in types:
-        if _scalars_in(type_) > limits.ELEMENTS and not (op and op.parent and op.parent.name == "llvm.mlir.global"):
-            raise TooLargeError(limits.TOO_MANY_ELEMENTS, op)
-
-
-@lru_cache(256)
-def _scalars_in(type_: Type) -> int:
-    if isinstance(type_, ArrayType):
-        return type_.size * _scalars_in(type_.element)
-    if isinstance(type_, StructType):
-        return sum(map(_scalars_in, type_.fields))
-    return type_.element_count if isinstance(type_, VectorType) else 1
 
 
 def _has_foreign_part(form: OpForm) -> bool:

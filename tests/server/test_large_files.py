@@ -32,3 +32,8 @@ def test_many_positions_on_a_long_line_of_emoji():
 def test_a_list_of_numbers_is_spaced_wherever_it_needs_it():
     source = SourceFile("my.op [1, -2.0e-01, 3,4 , 5,  6]", Settings())
     assert [edit[1] for edit in format_lines(source.document)] == [" 4, 5,"]
+
+
+def test_formatting_a_run_of_unclosed_types():
+    source = SourceFile("my.op  " + "!llvm.array<" * 20_000, Settings())
+    assert [edit[1] for edit in format_lines(source.document)] == [""]

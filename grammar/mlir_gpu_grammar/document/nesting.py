@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from .. import limits
+from ..pacing import paced_if_aside
 from .layout import Kind
 from .scanner import Statement
 from .tree import Block, Definition, Operation, Region
+
+T = TypeVar("T")
 
 _TOP_LEVEL = (Kind.ALIAS, Kind.RESOURCES)
 
@@ -36,7 +40,7 @@ class Nester:
         self._surplus = surplus  # of `{` over `}`
 
     def add_all(self, statements: Sequence[Statement]) -> None:
-        for statement in statements:
+        for statement in paced_if_aside(statements):
             if self._surplus > 0:
                 self._close_abandoned(statement)
             statement.node = (
@@ -67,7 +71,7 @@ class Nester:
             self.nodes.append(node)
         if statement.opens and isinstance(node, Operation):
             self._region = Region(self._base.section, node, statement)
-            node.written_regions += (self._region,)
+            node.written_regions = _appended(node.written_regions, self._region)
             if self._region.depth > limits.NESTING:
                 self.too_deep = node.too_deep = True
         return node
@@ -79,7 +83,7 @@ class Nester:
             self._surplus += self._surplus < 0
             self.balanced = False
             return None
-        op.statements += (closer,)
+        op.statements = _appended(op.statements, closer)
         op.names += closer.names
         op.tail, self._region = closer, op.region
         return op
@@ -97,3 +101,10 @@ class Nester:
         op.unclosed, self._region, self.balanced = True, op.region, False
         self._surplus -= 1 + self._skipped
         self._skipped = 0
+
+
+def _appended(items: Sequence[T], item: T) -> list[T]:
+    """Most ops keep the small tuple that they start with, and a switch's thousands of cases are not copied."""
+    grown = items if isinstance(items, list) else list(items)
+    grown.append(item)
+    return grown

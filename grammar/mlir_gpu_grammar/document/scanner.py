@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from ..pacing import paced_if_aside
 from ..text_cache import TextCache
 from .buffer import COLUMN_BITS, Buffer, Position
 from .layout import BETWEEN, Kind, Layout, Piece, State, lay_out
@@ -83,7 +84,7 @@ def scan(buffer: Buffer, first_line: int, stop_at: Callable[[int, int], bool]) -
         more_text.clear()
         more_names.clear()
 
-    for number in range(first_line, len(buffer.lines)):
+    for number in paced_if_aside(range(first_line, len(buffer.lines))):
         line, key = buffer.lines[number], buffer.keys[number]
         masked, names, location = mask(line)
         if masked:

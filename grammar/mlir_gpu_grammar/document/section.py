@@ -8,6 +8,7 @@ from itertools import chain
 
 from .. import hooks
 from ..catalog import Catalog, catalog
+from ..pacing import paced_if_aside
 from ..problems import Code, Problem, Severity
 from ..syntax.resources import read_resources
 from ..verify.nodes import Finding, check_definition, check_node
@@ -155,7 +156,7 @@ class Section:
             self._findings.pop(definition, None)
 
     def _read_operations(self, nodes: Iterable[Item]) -> None:
-        for node in nodes:
+        for node in paced_if_aside(nodes):
             if isinstance(node, Operation):
                 linking.read(node, self.readings)
 
@@ -163,7 +164,7 @@ class Section:
         """Returns the new nodes, and the blocks that they changed."""
         region.items[start:stop] = nester.items
         stale = nester.nodes + linking.assign_blocks(region, start, start + len(nester.items))
-        for node in nester.nodes:
+        for node in paced_if_aside(nester.nodes):
             linking.link(node, self.readings)
             if isinstance(node, Operation) and (node.regions or node.written_regions):
                 for inner in {*node.regions, *node.written_regions}:
@@ -196,7 +197,7 @@ class Section:
                 yield node
 
     def _check(self, nodes: Iterable[Item]) -> None:
-        for node in nodes:
+        for node in paced_if_aside(nodes):
             if findings := node.alive and check_node(node):
                 self._findings[node] = findings
             else:

@@ -32,7 +32,7 @@ class Node:
 
     def __init__(self, head: Statement, region: Region) -> None:
         self.head = self.tail = head
-        self.statements: tuple[Statement, ...] = (head,)
+        self.statements: Sequence[Statement] = (head,)
         self.names = head.names
         self.region = region
         self.alive = True
@@ -136,7 +136,7 @@ class Operation(Node):
 
     def __init__(self, head: Statement, region: Region) -> None:
         super().__init__(head, region)
-        self.written_regions: tuple[Region, ...] = ()
+        self.written_regions: Sequence[Region] = ()
         self.unclosed = False
         self.too_deep = False  # its regions are past the limit on nesting, so they are left empty
         self.revision = 0  # that of its section at the last edit inside it
@@ -245,6 +245,7 @@ class Region:
         self.branches: set[Operation] = set()
         self.value_index: ValueIndex | None = None  # kept up to date once it has been asked for
         self._dominators: Dominators[Block] | None = None
+        self._edges_to: dict[str, list[tuple[Operation, int]]] | None = None
 
     @property
     def has_unlabelled_entry(self) -> bool:
@@ -309,5 +310,14 @@ class Region:
             self._dominators = Dominators(self.first_block or self.entry, edges)
         return self._dominators
 
+    def edges_to(self, label: str) -> Sequence[tuple[Operation, int]]:
+        """Each branch to it, with the number of that successor."""
+        if self._edges_to is None:
+            self._edges_to = {}
+            for branch in self.branches:
+                for number, successor in enumerate(branch.shape.successors):
+                    self._edges_to.setdefault(successor.label, []).append((branch, number))
+        return self._edges_to.get(label, ())
+
     def control_flow_changed(self) -> None:
-        self._dominators = None
+        self._dominators = self._edges_to = None

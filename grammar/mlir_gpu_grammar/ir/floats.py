@@ -44,7 +44,8 @@ class FloatFormat(NamedTuple):
         if isinstance(value, float) and math.isnan(value):
             return self._nan
         sign = self._sign_bit if value < 0 or (value == 0 and math.copysign(1, value) < 0) else 0
-        magnitude = self._largest + 1 if abs(value) == math.inf else self._round(abs(Fraction(value)))
+        size = -value if value < 0 else value
+        magnitude = self._largest + 1 if size == math.inf else self._round(*size.as_integer_ratio())
         if magnitude > self._largest:
             if self.special in ("all-ones", "negative-zero"):
                 return self._nan
@@ -53,14 +54,16 @@ class FloatFormat(NamedTuple):
             return 0
         return sign | self._stored(magnitude)
 
-    def _round(self, value: Fraction) -> int:
+    def _round(self, numerator: int, denominator: int) -> int:
         """Exponent and mantissa as one number, so that rounding up carries into the exponent."""
-        if not value:
+        if not numerator:
             return 0
-        power = value.numerator.bit_length() - value.denominator.bit_length()
-        power -= Fraction(2) ** power > value
+        power = numerator.bit_length() - denominator.bit_length()
+        power -= denominator << max(0, power) > numerator << max(0, -power)
         power = max(power, bool(self.mantissa_bits) - self.bias)
-        steps = round(value / Fraction(2) ** (power - self.mantissa_bits))
+        shift = power - self.mantissa_bits
+        steps, rest = divmod(numerator << max(0, -shift), step := denominator << max(0, shift))
+        steps += 2 * rest + steps % 2 > step
         return max(0, ((power + self.bias - 1) << self.mantissa_bits) + steps)
 
     def _stored(self, magnitude: int) -> int:

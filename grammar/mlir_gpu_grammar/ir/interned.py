@@ -11,7 +11,8 @@ from weakref import WeakValueDictionary
 
 _instances: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
-_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+_ESCAPED = [chr(byte) if 32 <= byte < 127 and byte != ord('"') else f"\\{byte:02X}" for byte in range(256)]
+_ESCAPED[ord("\\")] = "\\\\"
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -66,8 +67,7 @@ def to_bytes(text: str) -> bytes:
 
 def quoted(text: str) -> str:
     """A string literal, escaped the way both MLIR and LLVM print one."""
-    escaped = _NEEDS_ESCAPE.sub(lambda byte: b"\\\\" if byte[0] == b"\\" else b"\\%02X" % byte[0][0], to_bytes(text))
-    return f'"{escaped.decode()}"'
+    return f'"{to_bytes(text).decode("latin-1").translate(_ESCAPED)}"'
 
 
 def bare_or_quoted(name: str) -> str:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 
 from mlir_gpu_grammar.ir.interned import joined
 from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType, StructType
 from mlir_gpu_grammar.ir.types import Type
+from mlir_gpu_grammar.syntax.resources import ResourcesShape
 
 from ..ir import LimitError, LoweringError
 from ..listing import Member
 from ..units import Unit
 from .layout import DataLayout
-from .types import metadata_name, named_structs, spell
+from .types import metadata_name, named_structs, spell, struct_body
 
 # LLVM prints attachments of its own kinds in this order, and then others in the order that the module first used them.
 _FIXED_KINDS = (
@@ -46,6 +48,12 @@ class ModuleContext:
         self._nodes: dict[Hashable, str] = {}
         self.structs: dict[str, StructType] = {}
         self._types_seen: set[Type] = set()
+
+    @cached_property
+    def blobs(self) -> dict[str, bytes]:
+        """The data of the section's resources."""
+        blocks = (each.shape for each in self.section.definitions if isinstance(each.shape, ResourcesShape))
+        return {key: blob for block in blocks for key, blob in block.blobs.items()}
 
     def symbol(self, name: str) -> Member | None:
         """None for one that a pass dump leaves out or that cannot be read, which is then declared as it is used."""
@@ -91,6 +99,7 @@ class ModuleContext:
     def use_types(self, types: Iterable[Type]) -> None:
         for type_ in [each for each in types if each not in self._types_seen]:
             for struct in named_structs(type_):
+                spell(struct), struct_body(struct)  # so that the blame falls on its user, and not on the module
                 if self.structs.setdefault(struct.name or "", struct) is not struct:
                     raise LoweringError(f'the struct "{struct.name}" is used with two different bodies')
             self._types_seen.add(type_)

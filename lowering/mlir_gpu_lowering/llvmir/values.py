@@ -26,7 +26,6 @@ from mlir_gpu_grammar.ir.types import (
     VectorType,
     element_of,
 )
-from mlir_gpu_grammar.syntax.resources import ResourcesShape
 
 from ..ir import LimitError, TooLargeError, require_few_elements
 from .types import identifier, members, spell
@@ -304,9 +303,7 @@ def _values_of(attribute: a.ElementsAttr, module: ModuleContext | None) -> Seque
             values[sum(indices[number * type_.rank + at] * stride for at, stride in enumerate(strides))] = value
         return values
     assert isinstance(attribute, a.DenseResourceAttr)
-    shapes = [each.shape for each in module.section.definitions] if module else []
-    blobs = {key: blob for shape in shapes if isinstance(shape, ResourcesShape) for key, blob in shape.blobs.items()}
-    if (data := blobs.get(attribute.handle)) is None:
+    if module is None or (data := module.blobs.get(attribute.handle)) is None:
         raise LimitError(f"the file has no data for the resource '{attribute.handle}'")
     size = getattr(type_.element, "width", 64) // 8
     if size not in (1, 2, 4, 8) or len(data) != size * type_.element_count:

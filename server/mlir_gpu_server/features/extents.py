@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from operator import attrgetter
+
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.scanner import Statement
@@ -42,8 +45,9 @@ def of_section(document: Document, section: Section) -> Range:
 
 def closer_of(region: Region) -> Statement | None:
     assert region.owner
-    after = region.owner.written_regions.index(region) + 1
-    return next(iter(region.owner.statements[after:]), None)
+    statements = region.owner.statements
+    after = bisect_right(statements, region.entry.head.order, key=attrgetter("order"))
+    return statements[after] if after < len(statements) else None
 
 
 def contains(outer: Range, inner: Range) -> bool:

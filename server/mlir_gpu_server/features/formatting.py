@@ -162,6 +162,8 @@ def _spaced(masked: str, depth: int, inner: bool = False) -> tuple[list[str], in
         elif found["body"] and not inner and (end := bracket_end(masked, at)):  # apart, since long types repeat
             first, *more = _spaced(masked[at:end], 0, inner=True)[0]
             spaced, at = [token + first, *more], end
+        elif found["body"]:
+            inner = True  # after one that is unclosed, each would be searched to the line's end
         elif "%" in token:
             spaced = _around_names(token)
         gap = _gap(before, token, masked[at : at + 1], at_top=not depth and not is_label) if before else ""

@@ -164,18 +164,21 @@ def _incoming(block: Block, position: int) -> Iterator[Value | None]:
         else:
             yield None
         return
-    for branch in block.region.branches:
+    edges = block.region.edges_to(block.shape.label.label) if block.shape else ()
+    if len(edges) > _MOST_STEPS:
+        yield None
+        return
+    for branch, number in edges:
         shape = branch.shape
-        for number, successor in enumerate(shape.successors):
-            if block.shape and successor.label == block.shape.label.label:
-                names = list(shape.spec.successors) if shape.sound and shape.spec else []
-                plain = shape.spec and names and not any(shape.spec.successors.values())
-                group = shape.spec.forwards.get(names[number]) if plain and shape.spec else None
-                yield _passed(branch, shape.operand_groups[group], position) if group else None
+        names = list(shape.spec.successors) if shape.sound and shape.spec else []
+        plain = shape.spec and names and not any(shape.spec.successors.values())
+        group = shape.spec.forwards.get(names[number]) if plain and shape.spec else None
+        yield _passed(branch, shape.operand_groups[group], position) if group else None
 
 
 def _passed(op: Operation, group: slice, position: int) -> Value | None:
-    return _nth([_use(op, each) for each in range(len(op.shape.uses))[group]], position)
+    uses = range(len(op.shape.uses))[group]
+    return _use(op, uses[position]) if position < len(uses) else None
 
 
 def _nth(values: Sequence[Value | None], position: int) -> Value | None:
