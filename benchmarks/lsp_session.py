@@ -21,12 +21,15 @@ EDITOR: dict[str, Any] = {
 class Session:
     def __init__(self, encoding: str = "utf-16", can: dict[str, Any] | None = None, **options: Any) -> None:
         """`can` is the client's capabilities."""
-        command = [sys.executable, "-m", "mlir_gpu_server", "serve"]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = self.start()
         self.version = self._last_id = 0
         capabilities = {"general": {"positionEncodings": [encoding]}} | (EDITOR if can is None else can)
         self.request("initialize", processId=None, capabilities=capabilities, initializationOptions=options)
         self.notify("initialized")
+
+    def start(self) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-m", "mlir_gpu_server", "serve"]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self) -> Session:
         return self
@@ -68,18 +71,27 @@ class Session:
         return self.diagnostics()
 
     def diagnostics(self) -> Any:
-        while (message := self._receive()).get("method") != "textDocument/publishDiagnostics":
-            pass
-        assert message["params"]["version"] == self.version
-        return message["params"]["diagnostics"]
+        """The next for the present version. Slower checks may yet publish for an earlier one."""
+        while True:
+            message = self._receive()
+            is_publication = message.get("method") == "textDocument/publishDiagnostics"
+            if is_publication and message["params"].get("version") == self.version:
+                return message["params"]["diagnostics"]
 
     def _send(self, **message: Any) -> None:
+        self.write(framed(**message))
+
+    def write(self, data: bytes) -> None:
         assert self.process.stdin
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.process.stdin.write(data)
         self.process.stdin.flush()
 
     def _receive(self) -> Any:
         assert self.process.stdout
         headers = dict(line.split(b": ") for line in iter(self.process.stdout.readline, b"\r\n"))
         return json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))
+
+
+def framed(**message: Any) -> bytes:
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
 _give_way: Callable[[], None] | None = None
 _thread = 0
+_is_aside = ContextVar("is_aside", default=False)
 
 
 class Interrupted(BaseException):
@@ -40,3 +43,24 @@ class paced_property(Generic[T]):
     def __get__(self, instance: object, owner: type) -> T:
         value = instance.__dict__[self._derive.__name__] = self._derive(instance)
         return value
+
+
+@contextmanager
+def building_aside() -> Iterator[None]:
+    """For a document of the caller's own, which may be left half built, as one that a client has open may not."""
+    token = _is_aside.set(True)
+    try:
+        yield
+    finally:
+        _is_aside.reset(token)
+
+
+def paced_if_aside(items: Iterable[T]) -> Iterable[T]:
+    """For the long loops that build a document."""
+    return _paced(items) if _is_aside.get() else items
+
+
+def _paced(items: Iterable[T]) -> Iterator[T]:
+    for item in items:
+        checkpoint()
+        yield item

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlir_gpu_grammar.ir.attributes import string_attr
+from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.printing.lines import INDENT, Line, LinePrinter, NamedBlock, NamedOp
 from mlir_gpu_grammar.syntax.form import OpForm
 
@@ -18,7 +19,7 @@ def write_mlir(unit: Unit, members: Sequence[Member], guard: Guard) -> Listing:
     catalog = unit.section.catalog
     form = (
         unit.module.shape
-        if unit.module and not unit.module.shape.opaque
+        if unit.module and unit.module.shape.spec and not unit.module.shape.opaque
         else OpForm("builtin.module", catalog.op("builtin.module"))
     )
     if unit.outlined_as is not None:
@@ -47,6 +48,7 @@ class _Names:
             self._name(region, bool(root.results), 0)
 
     def op(self, op: Op) -> NamedOp:
+        checkpoint()
         count = f":{len(op.results)}" if len(op.results) > 1 else ""
         results = [self.names[first].partition("#")[0] + count for first in op.results[:1]]
         operands, successors = ([self.names[each] for each in items] for items in (op.operands, op.successors))

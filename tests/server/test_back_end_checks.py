@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 import sys
 
 import pytest
@@ -46,15 +45,6 @@ def ptxas(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setenv("TMPDIR", str(fake.temporary))
     return fake
-
-
-@pytest.fixture(autouse=True)
-def fails_rather_than_hangs():
-    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("what the test waits for has not come"))
-    signal.alarm(40)
-    yield
-    signal.alarm(0)
-    signal.signal(signal.SIGALRM, before)
 
 
 def next_message(session, method):

@@ -10,6 +10,7 @@ from ..catalog import Catalog, dialect_of
 from ..document.tree import Operation
 from ..ir.interned import joined
 from ..ir.types import Type
+from ..pacing import checkpoint
 from ..syntax.cursor import REGION_MARK
 from ..syntax.form import OpForm
 from ..syntax.op_format import custom_text
@@ -77,6 +78,7 @@ class LinePrinter:
                 lines.append(Line(f"{indent}{label}({listed}):" if listed else f"{indent}{label}:", None))
             hidden = not region.terminator and ops and ops[-1].form.has_trait("Terminator")
             for op in ops[:-1] if hidden else ops:
+                checkpoint()
                 lines += self.op(op, default_dialect, indent + INDENT)
         return lines
 

@@ -29,7 +29,10 @@ class Finding(NamedTuple):
 
 
 def check_node(node: Operation | Block) -> list[Finding]:
-    return list(_check_block(node) if isinstance(node, Block) else _check_operation(node))
+    try:
+        return list(_check_block(node) if isinstance(node, Block) else _check_operation(node))
+    except Exception as error:
+        return [_finding(node, error)]
 
 
 def check_definition(node: Definition) -> list[Finding]:

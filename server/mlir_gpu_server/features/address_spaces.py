@@ -20,7 +20,7 @@ _SPACE = re.compile(
 _DIALECTS = {"nvidia": "nvvm", "amd": "rocdl"}
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def spaces_in(text: str) -> list[tuple[int, Span]]:
     if "ptr<" not in text and "memref<" not in text and "addr_space" not in text:
         return []

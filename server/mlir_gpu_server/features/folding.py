@@ -9,6 +9,7 @@ from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.scanner import Statement
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Block
+from mlir_gpu_grammar.pacing import checkpoint
 
 from . import extents
 
@@ -38,6 +39,7 @@ def _folds(document: Document, section: Section) -> Iterator[Fold]:
     yield from _runs(((at, at) for at in numbers if lines[at].lstrip().startswith("//")), "comment")
     yield from _runs(lines_of(definition.head) for definition in section.definitions)
     for node in section.body.walk():
+        checkpoint()
         if isinstance(node, Block):
             yield Fold(document.line_of(node), extents.of_node(document, node).end.line)
             continue

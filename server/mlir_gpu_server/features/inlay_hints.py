@@ -59,7 +59,7 @@ def _function_of(node: Node) -> Node:
     return node
 
 
-@lru_cache(4096)
+@lru_cache(256)  # a few screens; each entry keeps a whole parse alive
 def _unwritten_types(shape: Shape, environment: Environment) -> list[tuple[int, str]]:
     """Each label with the offset that it follows."""
     if shape.opaque or shape.generic:

@@ -11,6 +11,7 @@ from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.section import Section
 from mlir_gpu_grammar.document.tree import Block, Operation, Region
+from mlir_gpu_grammar.pacing import checkpoint
 
 from . import extents
 from .names import definition_of
@@ -76,6 +77,7 @@ def _entries(document: Document, section: Section) -> list[Entry]:
     lists: dict[Region, list[Entry]] = {section.body: []}  # where the entries of each region go
     listed: set[Operation | None] = set()
     for node in section.body.walk():
+        checkpoint()
         siblings = lists[node.region]
         if isinstance(node, Block):
             # The lone `^bb0` of a `linalg.generic` is no place to go to.

@@ -6,52 +6,49 @@ import json
 import logging
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any
 
-from cattrs import Converter
 from lsprotocol import types as lsp
-from lsprotocol.converters import get_converter
-from pygls.exceptions import JsonRpcInvalidParams
-from pygls.protocol import JsonRPCProtocol
-from pygls.server import JsonRPCServer
-from pygls.uris import to_fs_path
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams, JsonRpcRequestCancelled
+
+from .params import converter
+from .uris import path_of
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
+_SLICE = 500  # items that are encoded in one go, during which no other thread runs
+_encode = json.JSONEncoder(
+    separators=(",", ":"), check_circular=False, default=lambda value: converter().unstructure(value)
+).encode
 
 
-class _Server(JsonRPCServer):
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        """pygls has logged it, and a request has been answered with it. A pop-up would add nothing."""
+class Client:
+    """Not pygls's protocol, which keeps a slow copy of each document, and walks through each result to convert it."""
 
-
-class Client(JsonRPCProtocol):
-    """Not pygls's `LanguageServerProtocol`, which keeps a slow copy of each document, and splits it at form feeds."""
-
-    def __init__(self, server: JsonRPCServer, converter: Converter) -> None:
-        super().__init__(server, converter)
-        del self._converter
+    def __init__(self) -> None:
         self.introduction: dict[str, Any] = {}  # the parameters of `initialize`
         self.folder_uris: list[str] = []
         self._numbers = count()
-        self._encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=self._serialize_message)
+        self._asked: dict[object, Future[Any]] = {}
+        self._owed: dict[Future[Any], object] = {}  # with the id of the request
         self._output, self._writing = sys.stdout.buffer, threading.Lock()
 
-    @classmethod
-    def create(cls) -> Client:
-        return _Server(cls, Converter).protocol  # type: ignore[return-value]
-
-    @cached_property
-    def _converter(self) -> Converter:  # type: ignore[override]
-        """It takes a quarter of the start-up time to make."""
-        return get_converter()
-
-    def introduce(self, params: dict[str, Any]) -> None:
-        folders = [folder["uri"] for folder in params.get("workspaceFolders") or ()]
-        self.introduction, self.folder_uris = params, folders or list(filter(None, [params.get("rootUri")]))
+    def introduce(self, params: Any) -> None:
+        """It is read by hand, since lsprotocol would refuse a whole client for one capability that it misspells."""
+        try:
+            folders = [folder["uri"] for folder in params.get("workspaceFolders") or ()]
+            uris = folders or list(filter(None, [params.get("rootUri")]))
+        except (AttributeError, KeyError, TypeError):
+            uris = [None]
+        if not all(isinstance(uri, str) for uri in uris):
+            raise JsonRpcInvalidParams("initialize takes an object, and each folder in it needs a URI")
+        self.introduction, self.folder_uris = params, uris
 
     def can(self, path: str) -> Any:
         """One of its capabilities, such as `window.workDoneProgress`, or None."""
@@ -62,71 +59,92 @@ class Client(JsonRPCProtocol):
 
     @property
     def encoding(self) -> str:
-        return next((each for each in self.can("general.positionEncodings") or () if each in _ENCODINGS), "utf-16")
+        offered = self.can("general.positionEncodings")
+        return next((each for each in offered if each in _ENCODINGS), "utf-16") if type(offered) is list else "utf-16"
 
     @property
     def folders(self) -> list[Path]:
-        return [Path(path).absolute() for uri in self.folder_uris if (path := to_fs_path(uri))]
-
-    def typed(self, method: str, params: object) -> Any:
-        try:
-            return self._converter.structure(params, lsp.METHOD_TO_TYPES[method][2])  # type: ignore[arg-type]
-        except Exception as error:
-            raise JsonRpcInvalidParams(f"the parameters do not fit {method}: {error}") from None
+        return list(filter(None, map(path_of, self.folder_uris)))
 
     # To it
 
     def notify(self, method: str, params: Any = None) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+        self._send([_encode({"jsonrpc": "2.0", "method": method, "params": params})])
 
     def ask(self, method: str, params: Any = None) -> Future[Any]:
         request = f"mlir-gpu/{next(self._numbers)}"
-        answer = self._request_futures[request] = Future()
-        self._send_data(
-            {"jsonrpc": self.VERSION, "id": request, "method": method} | ({"params": params} if params else {})
-        )
+        answer = self._asked[request] = Future()
+        message = {"jsonrpc": "2.0", "id": request, "method": method} | ({"params": params} if params else {})
+        self._send([_encode(message)])
         return answer
 
     def show(self, kind: lsp.MessageType, message: str) -> None:
         self.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind, "message": message})
 
-    def respond(self, request: Any, outcome: Any) -> None:
+    def respond(self, request: object, outcome: Any) -> None:
         """With a result, an exception, or a future of either, which the client may cancel."""
-        if isinstance(outcome, Exception):
-            failed = Future[Any]()
-            failed.set_exception(outcome)
-            self._send_handler_result(failed, msg_id=request)
-        elif isinstance(outcome, Future):
-            self._request_futures[request] = outcome
-            outcome.add_done_callback(partial(self._send_handler_result, msg_id=request))
-        else:
-            self._send_response(request, outcome)
+        if isinstance(outcome, Future):
+            self._owed[outcome] = request
+            outcome.add_done_callback(partial(self._respond_late, request))
+            return
+        if not isinstance(outcome, BaseException):
+            try:
+                self._send([f'{{"jsonrpc":"2.0","id":{_encode(request)},"result":', *_pieces(outcome), "}"])
+                return
+            except Exception as fault:
+                outcome = fault
+        if not isinstance(outcome, JsonRpcException):
+            logging.getLogger(__name__).error("request %s failed; please report it", request, exc_info=outcome)
+            outcome = JsonRpcInternalError(f"mlir-gpu failed on this request ({outcome!r}); please report it")
+        error = {"code": outcome.code, "message": outcome.message}
+        self._send([_encode({"jsonrpc": "2.0", "id": request, "error": error})])
 
-    def _send_response(self, msg_id: int | str, result: Any = None, error: lsp.ResponseError | None = None) -> None:
-        """pygls would walk through a plain result to convert it, which takes longer than working it out."""
-        if isinstance(result, Future):
-            self.respond(msg_id, result)
-        else:
-            self._send_data({"jsonrpc": self.VERSION, "id": msg_id, "error" if error else "result": error or result})
+    def _respond_late(self, request: object, done: Future[Any]) -> None:
+        self.respond(request, JsonRpcRequestCancelled() if done.cancelled() else done.exception() or done.result())
+        del self._owed[done]
 
-    def _send_data(self, data: Any) -> None:
-        """pygls makes two more copies, and a preview can have 100 MB."""
-        body = self._encoder.encode(data).encode()
-        with self._writing:
-            self._output.writelines((b"Content-Length: %d\r\n\r\n" % len(body), body))
+    def _send(self, pieces: list[str]) -> None:
+        """They are ASCII, and are not joined, since a preview can have 100 MB."""
+        with self._writing, suppress(OSError):  # the client has gone, as the reader is about to find
+            self._output.write(b"Content-Length: %d\r\n\r\n" % sum(map(len, pieces)))
+            self._output.writelines(map(str.encode, pieces))
             self._output.flush()
+
+    def await_answers(self, patience: float) -> None:
+        """Gives the open requests that many seconds, and cancels the rest."""
+        deadline = monotonic() + patience
+        while self._owed and monotonic() < deadline:
+            sleep(0.002)  # a future is done before its answer is out, and may be followed by another
+        for future in self._owed.copy():
+            future.cancel()
 
     # From it
 
-    def cancel(self, request: Any) -> None:
-        if future := self._request_futures.get(request):
-            future.cancel()
+    def cancel(self, request: object) -> None:
+        for future, its_request in self._owed.copy().items():
+            if its_request == request:
+                future.cancel()
 
-    def receive_response(self, message: dict[str, Any]) -> None:
-        try:
-            self._handle_response(message["id"], message.get("result"), self._error_in(message))
-        except Exception:
-            logging.getLogger(__name__).exception("a response could not be read")
+    def receive_response(self, request: object, message: dict[str, Any]) -> None:
+        if answer := self._asked.pop(request, None):
+            if message.get("error"):
+                answer.set_exception(JsonRpcException(str(message["error"])))
+            else:
+                answer.set_result(message.get("result"))
 
-    def _error_in(self, message: dict[str, Any]) -> lsp.ResponseError | None:
-        return self._converter.structure(message["error"], lsp.ResponseError) if message.get("error") else None
+
+def _pieces(value: Any, depth: int = 3) -> Iterator[str]:
+    """JSON, with the long lists near its top in slices, between which a keystroke can be dealt with."""
+    if isinstance(value, list) and len(value) > _SLICE:
+        size = _SLICE if isinstance(value[0], dict) else 40 * _SLICE
+        for start in range(0, len(value), size):
+            yield "," if start else "["
+            yield _encode(value[start : start + size])[1:-1]
+        yield "]"
+    elif isinstance(value, dict) and depth and any(isinstance(each, list | dict) for each in value.values()):
+        for number, (key, each) in enumerate(value.items()):
+            yield f"{',' if number else '{'}{_encode(key)}:"
+            yield from _pieces(each, depth - 1)
+        yield "}"
+    else:
+        yield _encode(value)

@@ -6,6 +6,7 @@ and starts again if its document has changed in the meantime.
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
@@ -19,7 +20,7 @@ from mlir_gpu_grammar.pacing import Interrupted, at_checkpoints
 
 T = TypeVar("T")
 
-_HEAD_START = 0.005  # seconds; most requests are done by then, and never pay for a change of threads
+HEAD_START = 0.005  # seconds; most requests are done by then, and never pay for a change of threads
 
 
 @dataclass(eq=False)
@@ -38,11 +39,12 @@ class Scheduler:
         self._running: tuple[Hashable, _Job] | None = None
         self._reader_wants_turn = False
         self._wakes_at = 0.0
+        self._head_start = HEAD_START
         self._thread: threading.Thread | None = None
 
     def take_turn(self) -> None:
         """For the reader, before it touches a document."""
-        self._reader_wants_turn = True
+        self._reader_wants_turn, self._head_start = True, HEAD_START
         if not self._turn.acquire(blocking=False):
             at_checkpoints(self._give_way, self._thread.ident if self._thread else None)
             self._turn.acquire()
@@ -61,18 +63,20 @@ class Scheduler:
             yield
             self._turn.notify()
 
-    def answer(self, work: Callable[[], T], stamp: Callable[[], object]) -> T | Future[T]:
+    def answer(self, work: Callable[[], T], stamp: Callable[[], object], is_slow: bool = False) -> T | Future[T]:
         """At once if that is quick. Cancelling the future stops the work."""
-        deadline = time.monotonic() + _HEAD_START
+        deadline = time.monotonic() + self._head_start
 
         def watch_the_clock() -> None:
             if time.monotonic() > deadline:
+                self._head_start /= 2  # or a run of slow requests would hold up the edit after them
                 raise Interrupted
 
         at_checkpoints(watch_the_clock)
         try:
-            return work()
-        except Interrupted:
+            with suppress(Interrupted):
+                if not is_slow:
+                    return work()
             return self._add(object(), _Job(work, stamp, 0))
         finally:
             at_checkpoints(None)
@@ -98,11 +102,13 @@ class Scheduler:
             while True:
                 key, job = self._running = self._next()
                 try:
-                    finish = partial(job.future.set_result, None if job.future.cancelled() else job.work())
+                    finish = partial(_deliver, job.future, None if job.future.cancelled() else job.work())
                 except Interrupted:
                     continue
                 except Exception as error:
                     finish = partial(job.future.set_exception, error)
+                    if job.due:  # no request, so nobody else will see it
+                        logging.getLogger(__name__).exception("a check failed; please report it")
                 finally:
                     self._running = None
                 if self._jobs.get(key) is job:
@@ -135,3 +141,9 @@ class Scheduler:
         overtaken = job.due and any(not other.due for other in self._jobs.values())
         if overtaken or job.future.cancelled() or job.stamp() != before:
             raise Interrupted
+
+
+def _deliver(future: Future[Any], result: object) -> None:
+    if isinstance(result, Future):  # the rest of the work, which is not wanted if the first part no longer is
+        future.add_done_callback(lambda _: future.cancelled() and result.cancel())
+    future.set_result(result)

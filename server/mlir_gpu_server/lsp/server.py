@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from traceback import walk_tb
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from lsprotocol import types as lsp
 from pygls import exceptions
@@ -16,6 +18,8 @@ from .. import __version__
 from ..garbage import Collector
 from .capabilities import CAPABILITIES
 from .client import Client
+from .lifetime import when_gone
+from .params import typed
 from .scheduler import Scheduler
 from .transport import Messages
 
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
 
 _SWITCH_INTERVAL = 0.0005  # seconds that a message may wait for the interpreter while long work has it
 _LONG_PAUSE = 3.0  # seconds without a message before a look through all objects, which nothing can interrupt
+_LAST_ANSWERS = 1.0  # seconds that open requests get once the client wants to end
 _log = logging.getLogger(__name__)
 
 
@@ -35,19 +40,30 @@ class Server:
         self._session: Session | None = None
         self._shut_down = False
 
-    def run(self) -> int:
-        """The exit status, which the protocol wants to be 0 only after `shutdown`."""
+    def run(self) -> NoReturn:
         self._scheduler.take_turn()
         messages = Messages(self._waiting)
         try:
-            with suppress(EOFError, BrokenPipeError):
+            with suppress(EOFError):
                 while True:
                     self._receive(messages)
-            return int(not self._shut_down)
+            self._finish_requests()
+        except Exception:
+            _log.exception("the connection failed")
         finally:
-            logging.disable()  # what is still running has nowhere to send its answer
+            self._leave()
+
+    def _finish_requests(self) -> None:
+        with self._waiting():
+            self._client.await_answers(_LAST_ANSWERS)
+
+    def _leave(self) -> NoReturn:
+        """At once: Python's own exit would wait for busy threads, and abort if one of them is writing."""
+        try:
             if self._session:
                 self._session.close()
+        finally:
+            os._exit(int(not self._shut_down))  # the protocol wants 0 only after `shutdown`
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
@@ -70,23 +86,26 @@ class Server:
         try:
             message = json.loads(messages.next())  # in one step, so that a large file is in memory only once
         except (ValueError, RecursionError) as error:
-            self._client.respond(None, exceptions.JsonRpcParseError(f"the message is not JSON: {error}"))
+            self._client.respond(None, exceptions.JsonRpcParseError(f"the message cannot be read: {error}"))
             return
-        request = message.get("id") if isinstance(message, dict) else None
-        request = request if isinstance(request, int | str) else None
-        if not isinstance(message, dict) or not isinstance(method := message.get("method"), str):
-            if request is not None and ("result" in message or "error" in message):
-                self._client.receive_response(message)
+        message = message if isinstance(message, dict) else {}
+        request = message["id"] if type(message.get("id")) in (int, float, str) else None
+        if not isinstance(method := message.get("method"), str):
+            if "result" in message or "error" in message:
+                self._catch_up()
+                self._client.receive_response(request, message)
             else:
                 self._client.respond(request, exceptions.JsonRpcInvalidRequest("the message names no method"))
         elif method == lsp.EXIT:
             raise EOFError
-        elif "id" in message:
-            self._answer(request, method, message.get("params"))
-        else:
+        elif "id" not in message:
             self._take_note(method, message.get("params"))
+        elif request is None:
+            self._client.respond(None, exceptions.JsonRpcInvalidRequest("an id must be a number or a string"))
+        else:
+            self._answer(request, method, message.get("params"))
 
-    def _answer(self, request: int | str | None, method: str, params: Any) -> None:
+    def _answer(self, request: object, method: str, params: Any) -> None:
         self._catch_up()
         try:
             outcome = self._outcome(method, params)
@@ -97,6 +116,7 @@ class Server:
             from .session import Session  # the parser loads while the client reads our answer
 
             self._session = Session(self._client, self._scheduler, self._garbage)
+            when_gone(params.get("processId"), self._leave)
 
     def _outcome(self, method: str, params: Any) -> Any:
         if self._shut_down or (self._session and method == lsp.INITIALIZE):
@@ -108,6 +128,7 @@ class Server:
         if not self._session:
             raise exceptions.JsonRpcServerNotInitialized(f"{method} came before initialize")
         if method == lsp.SHUTDOWN:
+            self._finish_requests()
             self._shut_down = True
             return None
         from .requests import answer
@@ -115,20 +136,39 @@ class Server:
         return answer(self._session, method, params)
 
     def _take_note(self, method: str, params: Any) -> None:
-        if method != lsp.TEXT_DOCUMENT_DID_CHANGE:
+        if method not in (lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.CANCEL_REQUEST):
             self._catch_up()
         try:
             if method == lsp.CANCEL_REQUEST:
-                self._client.cancel(params["id"])
+                self._client.cancel(typed(method, params).id)
             elif self._session and not self._shut_down and (handler := self._session.notifications.get(method)):
-                handler(self._client.typed(method, params))
+                handler(typed(method, {} if params is None else params))
+        except exceptions.JsonRpcException as error:
+            _log.warning("%s was passed over: %s", method, error)
         except Exception:
-            _log.exception("%s failed", method)
+            _log.exception("%s failed; please report it", method)
 
 
-def serve() -> int:
+class _OncePerFault(logging.Filter):
+    """A fault can come back on every line and keystroke, and a full pipe would stop the server."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[object] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        frames = list(walk_tb(record.exc_info[2])) if record.exc_info else []
+        place = (frames[-1][0].f_code, frames[-1][1]) if frames else record.getMessage()[:80]
+        is_new = place not in self._seen
+        self._seen.add(place)
+        return is_new
+
+
+def serve() -> NoReturn:
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    logging.basicConfig(level=logging.WARNING)
-    client = Client.create()
+    (handler := logging.StreamHandler()).addFilter(_OncePerFault())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("mlir_gpu_grammar").setLevel(logging.DEBUG)  # the faults that it contains
+    client = Client()
     sys.stdout = sys.stderr  # a stray print must not reach the client
-    return Server(client).run()
+    Server(client).run()

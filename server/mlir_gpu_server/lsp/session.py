@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from mlir_gpu_grammar.document.buffer import Position, Range
+from mlir_gpu_grammar.document.buffer import Position
+from mlir_gpu_grammar.text_cache import next_round
 
 from .. import garbage
-from ..features.edits import line_end_of
-from ..source_file import SourceFile
 from .back_end_checks import BackEndChecks
 from .client import Client
 from .configuration import Configuration
 from .open_file import OpenFile
-from .positions import Positions
-from .scheduler import Scheduler
+from .preloading import FEATURES, HAZARDS, preload
+from .scheduler import HEAD_START, Scheduler
 
 if TYPE_CHECKING:
     from mlir_gpu_lowering.backend.lane import Lane
@@ -72,6 +73,8 @@ class Session:
 
     def reconfigure(self, file: OpenFile) -> None:
         """Checks it again if the settings in force have changed."""
+        if file.fault:
+            return
         source = file.source
         source.configure(self.configuration.surroundings(file.uri))
         if file.checked_under != source.in_force():
@@ -83,29 +86,27 @@ class Session:
 
     def _check_all(self, file: OpenFile) -> None:
         self._check(file)
-        self._back_end_checks.start(file)
+        if not file.fault:
+            self._back_end_checks.start(file)
         file.checked_under = file.source.in_force()
 
     # Text
 
     def did_open(self, params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
+        self._forget(item.uri)
+        next_round()
         with garbage.paused():
-            source = SourceFile(item.text, self.configuration.surroundings(item.uri))
-            self._garbage.keep()
-        positions = Positions(source.document.buffer.lines, self.client.encoding)
-        self.files[item.uri] = OpenFile(item.uri, item.version, source, positions, line_end_of(item.text))
-        self._check_all(self.files[item.uri])
+            file = OpenFile.of(item, self.configuration.surroundings(item.uri), self.client.encoding)
+            self._garbage.keep(item.uri)
+        self.files[item.uri] = file
+        self._check_all(file)
 
     def did_change(self, params: lsp.DidChangeTextDocumentParams) -> None:
         file = self.file(params.text_document.uri)
         self._back_end_checks.cancel(file.uri)
         for change in params.content_changes:
-            if isinstance(change, lsp.TextDocumentContentChangePartial):
-                range_ = file.positions.range_from_client(change.range)
-            else:
-                range_ = Range(Position(0, 0), Position(len(file.document.buffer.lines), 0))
-            file.document.change_text(range_, change.text)
+            file.note(change)
         file.version = params.text_document.version
         self._unpublished[file.uri] = file
 
@@ -113,7 +114,8 @@ class Session:
         """When a burst of edits ends."""
         while self._unpublished:
             _, file = self._unpublished.popitem()
-            file.source.settle()
+            next_round()
+            file.catch_up()
             self._check(file)
             self.look_at_settings_soon()
 
@@ -125,24 +127,27 @@ class Session:
             self._check_all(file)
 
     def did_close(self, params: lsp.DidCloseTextDocumentParams) -> None:
-        self.files.pop(params.text_document.uri, None)
-        self.scheduler.drop(params.text_document.uri)
-        self._back_end_checks.cancel(params.text_document.uri)
+        self._forget(params.text_document.uri)
         self.client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": params.text_document.uri, "diagnostics": []})
-        if self._garbage.is_due:
-            self._garbage.collect()
+
+    def _forget(self, uri: str) -> None:
+        if self.files.pop(uri, None):
+            self.scheduler.drop(uri)
+            self._back_end_checks.cancel(uri)
+            self._garbage.release(uri)
 
     def _check(self, file: OpenFile) -> None:
         self.publish(file)
         self.scheduler.later(file.uri, _PAUSE, partial(self._find_hazards, file), file.stamp)
 
     def _find_hazards(self, file: OpenFile) -> None:
-        if file.source.find_hazards():
+        preload(*HAZARDS)
+        if not file.fault and file.source.find_hazards():
             self.publish(file)
+        self.scheduler.later(FEATURES, _SETTINGS_PAUSE, partial(preload, *FEATURES), tuple)
 
     def publish(self, file: OpenFile) -> None:
-        diagnostics = file.diagnostics(file.source.diagnostics())
-        params = {"uri": file.uri, "version": file.version, "diagnostics": diagnostics}
+        params = {"uri": file.uri, "version": file.version, "diagnostics": file.findings()}
         self.client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     # The back end
@@ -165,17 +170,28 @@ class Session:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.files[uri]
 
-    def answer(self, uri: str | None, work: Callable[[], T], repeatable: bool) -> T | Future[T]:
+    def answer(self, name: str, uri: str | None, work: Callable[[], T], repeatable: bool) -> T | Future[T]:
         """For a request about that file, or else about all. Only `repeatable` work makes sense on a later text."""
-        files = [self.file(uri)] if uri else list(self.files.values())
-        versions = [file.version for file in files]
+        file = self.file(uri) if uri is not None else None
+        version, slow = file and file.version, file.slow_requests if file else Counter[str]()
 
         def on_the_same_text() -> T:
-            if not repeatable and versions != [file.version for file in files]:
+            if file and (self.files.get(file.uri) is not file or (not repeatable and file.version != version)):
                 raise JsonRpcException("the text has changed", lsp.LSPErrorCodes.ContentModified.value)
-            return work()
+            if file and file.fault:
+                raise JsonRpcException(file.fault.message, lsp.LSPErrorCodes.RequestFailed.value)
+            start = monotonic()
+            try:
+                result = work()
+            except Exception:
+                if file and name == lsp.TEXT_DOCUMENT_CODE_ACTION:  # it tries its fixes on the document
+                    file.read_again()
+                raise
+            slow[name] = slow[name] + 1 if monotonic() - start > HEAD_START else 0
+            return result
 
-        return self.scheduler.answer(on_the_same_text, lambda: [file.stamp() for file in files])
+        is_slow = slow[name] > 1  # a first time may only have had to load its code
+        return self.scheduler.answer(on_the_same_text, file.stamp if file else self._stamps, is_slow)
 
     def at(self, params: Any) -> tuple[OpenFile, Position]:
         file = self.file(params.text_document.uri)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from mlir_gpu_grammar.catalog import Catalog
@@ -55,7 +55,7 @@ class Completions(NamedTuple):
     complete: bool  # whether typing on can only narrow them down
 
 
-@cache
+@lru_cache(1024)
 def documentation(topic: str, catalog: Catalog) -> str:
     """As Markdown. It is kept apart from the items, since a list can have hundreds."""
     table, name, part, *_ = (*topic.split(" ", 2), "", "")

@@ -84,7 +84,7 @@ def _fit(site: Site, place: Place, part: Part | None) -> Callable[[Type], int]:
     return fit
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=4096)
 def _allows(constraint: Constraint, type_: Type) -> bool:
     return not type_.foreign and constraint.holds(type_)
 

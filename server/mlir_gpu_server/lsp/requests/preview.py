@@ -11,6 +11,7 @@ from mlir_gpu_lowering import preview
 from mlir_gpu_lowering.backend.options import EMITS, LEVELS
 
 from ... import settings
+from ..params import read
 from ..positions import Json
 from ..session import Session
 from . import command
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 def lower(session: Session, request: Json) -> Json | Future[Json]:
     """The back end can take long, so its part is done on another thread while edits go on."""
     file, at = session.file(str(request.get("uri"))), request.get("position")
-    position = file.positions.from_client(lsp.Position(at["line"], at["character"])) if at else None
+    position = file.positions.from_client(read(at, lsp.Position, "'position'")) if at is not None else None
     emit, level, target = _asked(request)
     draft = preview.draft(file.document, emit, position, file.source.options(level, target))
     then, shows = replace(file, positions=file.positions.frozen()), file.source.settings.shows

@@ -14,6 +14,7 @@ from mlir_gpu_lowering.units import unit_around, units_of
 
 from ... import settings
 from ...source_file import SourceFile
+from ..params import read
 from ..positions import Json
 from ..session import Session
 from . import command
@@ -22,7 +23,7 @@ from . import command
 @command("mlir-gpu.status")
 def status(session: Session, request: Json) -> Json:
     file, at = session.file(str(request.get("uri"))), request.get("position")
-    position = file.positions.from_client(lsp.Position(at["line"], at["character"])) if at else Position(0, 0)
+    position = file.positions.from_client(read(at, lsp.Position, "'position'")) if at is not None else Position(0, 0)
     source = file.source
     sources = {"chosen": source.flags, "comment": source.comment, **session.configuration.sources(file.uri)}
     target, is_in_ir = _target_at(source, position, anywhere=not at)
