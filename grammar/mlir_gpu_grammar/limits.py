@@ -13,6 +13,8 @@ INTEGER_BITS = 13_000  # of a number, not of its type; Python converts about 14,
 RESULTS = 2**16  # of one op
 UNROLLED_ELEMENTS = 2**18  # that one op goes through one by one; for a contraction, its products
 UNROLLED_OPS = 2**16  # that one op is lowered to
+COMPILED_ELEMENTS = 2**14  # of a value in a function that goes to a back end
+COMPILED_BITS = 2**12  # of an integer type there
 MESSAGE_LENGTH = 10_000
 
 FILE_TOO_LARGE = f"this file is too large: mlir-gpu's limit is {FILE_BYTES // 2**20} MB"
@@ -23,6 +25,9 @@ INTEGER_TOO_LONG = f"this integer is too large: mlir-gpu's limit is {INTEGER_BIT
 TOO_MANY_RESULTS = f"this op has too many results: mlir-gpu's limit is {RESULTS:,}"
 UNROLLS_TOO_MANY = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_ELEMENTS:,} elements"
 UNROLLS_TOO_FAR = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_OPS:,} ops for one op"
+TOO_LARGE_TO_COMPILE = (
+    f"this value is too large to compile: mlir-gpu's limit is {COMPILED_ELEMENTS:,} elements of {COMPILED_BITS:,} bits"
+)
 
 
 def make_room_for_nesting() -> None:

@@ -27,6 +27,7 @@ from .listing import Guard, Listing, Member
 from .llvmir.module import write_llvm
 from .mlir_text import write_mlir
 from .outlining import outline
+from .sizes import require_compilable
 from .units import Unit, units_of
 
 if TYPE_CHECKING:
@@ -156,6 +157,8 @@ def _state(document: Document, unit: Unit, emit: str, options: Options) -> Modul
 
 def _converted(unit: Unit, source: Operation, state: ModuleState, findings: list[Finding]) -> list[Member]:
     root = outline(source) if source is unit.anchor else import_op(source)
+    if state.for_assembly:
+        require_compilable(root)
     final = all(shape.name.startswith(FINAL_DIALECTS) for shape in unit.shapes[source])
     findings += [] if final else index_width_warnings(root)
     return [Member(op.origin, op) for op in convert(root, state, final)]

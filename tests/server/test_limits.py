@@ -11,6 +11,7 @@ from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_lowering import preview
+from mlir_gpu_lowering.backend.options import NO_OPTIONS
 from mlir_gpu_server.cli.main import main
 from mlir_gpu_server.features.completion import complete
 
@@ -132,6 +133,13 @@ def test_a_huge_value_is_valid_but_leaves_a_gap(text, monkeypatch):
     modules, problems = preview.lower(document, "llvm")
     assert document.diagnostics() == [] and [each.code for each in problems] == ["limit"]
     assert "define void @other()" in modules[0].text
+
+
+@pytest.mark.parametrize("type_", ["i1000000", "vector<500000xi32>"])
+def test_a_value_too_large_to_compile_still_has_llvm_ir(type_):
+    document = Document(function(f"%b = arith.muli %a, %a : {type_}", f"%a: {type_}"))
+    assert preview.lower(document, "llvm").problems == []
+    assert [each.code for each in preview.draft(document, "ptx", None, NO_OPTIONS).problems] == ["limit"]
 
 
 def test_completion_inside_a_type_past_the_limit_offers_nothing():
