@@ -153,6 +153,12 @@ def test_what_is_not_text_gets_one_diagnostic_and_no_edits(editor, text, kind):
     assert editor.type(0, len(text), FUNCTION) == []
 
 
+def test_half_an_emoji_in_a_string_is_a_replacement_character():
+    with Session() as session:
+        assert session.open('llvm.mlir.global constant @s("\ud83d")') == []
+        assert r'c"\EF\BF\BD"' in session.lower(emit="llvm")["result"]["modules"][0]["text"]
+
+
 def test_any_uri_works_and_only_a_file_has_a_project(tmp_path):
     (folder := tmp_path / "mes données 100% #1 %41").mkdir()
     (folder / "mlir-gpu.toml").write_text('mlir-version = "2026-08"')

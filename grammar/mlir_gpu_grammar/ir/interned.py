@@ -62,7 +62,8 @@ def joined(items: Iterable[object]) -> str:
 
 def to_bytes(text: str) -> bytes:
     """MLIR strings are bytes; those that are not UTF-8 are held as lone surrogates."""
-    return text.encode(errors="surrogateescape")
+    whole = text if text.isascii() else re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", text)  # as editors save those
+    return whole.encode(errors="surrogateescape")
 
 
 def quoted(text: str) -> str:
