@@ -86,4 +86,5 @@ def _attempt(job: Callable[[str], T], path: str) -> T | UsageError:
         except UsageError as error:
             return error
         finally:
-            _collector.keep()
+            _collector.keep(path)
+            _collector.release(path)
