@@ -14,6 +14,7 @@ from mlir_gpu_lowering import preview
 from mlir_gpu_lowering.backend.options import NO_OPTIONS
 from mlir_gpu_server.cli.main import main
 from mlir_gpu_server.features.completion import complete
+from mlir_gpu_server.features.rename import RenameError, rename
 
 LATER_ERROR = "llvm.func @later() -> i32 {\n  llvm.return %missing : i32\n}\n"
 HUGE = "vector<1000000000xf32>"
@@ -146,6 +147,12 @@ def test_completion_inside_a_type_past_the_limit_offers_nothing():
     document, position = at("%z = llvm.mlir.zero : " + "!llvm.array<1 x " * 5000 + "$0")
     found = complete(document, position)
     assert errors(document) == ["limit"] and not (found and found.items)
+
+
+def test_renaming_never_misses_the_uses_past_the_limit():
+    document, position = at(NESTED["regions"](300).replace("%c: i1", "%$0c: i1"))
+    with pytest.raises(RenameError, match="nested too deeply"):
+        rename(document, position, "d")
 
 
 def test_a_huge_type_ends_where_its_brackets_do():

@@ -39,6 +39,8 @@ def rename(document: Document, position: Position, new_name: str) -> list[Edit]:
     mention = names.mention_at(document, position)
     if mention is None:
         raise RenameError("only a value, block, symbol or alias that this file defines can be renamed")
+    if document.section_at(position).too_deep:
+        raise RenameError("some regions are nested too deeply to be read, so not every use can be found")
     entity, old = mention.entity, _text(document, mention.range)
     new = _spelled("@" if isinstance(entity, Operation) else old[0], new_name.strip())
     ranges = names.references_to(document, entity, with_definition=True)
