@@ -57,10 +57,11 @@ def building_aside() -> Iterator[None]:
 
 def paced_if_aside(items: Iterable[T]) -> Iterable[T]:
     """For the long loops that build a document."""
-    return _paced(items) if _is_aside.get() else items
+    return paced(items) if _is_aside.get() else items
 
 
-def _paced(items: Iterable[T]) -> Iterator[T]:
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """With a checkpoint before each."""
     for item in items:
         checkpoint()
         yield item

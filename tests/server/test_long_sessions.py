@@ -114,7 +114,7 @@ def test_paused_work_holds_no_lock_that_a_request_needs():
 def test_a_migration_pauses_while_it_reads_its_result():
     code = """
     from mlir_gpu_grammar import pacing
-    around(pacing, "_paced")(lambda *_: spin())
+    around(pacing, "paced")(lambda *_: spin())
     """
     with Probed(ENDLESS + code) as session:
         session.open(TEXT)

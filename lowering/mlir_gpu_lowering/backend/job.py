@@ -9,6 +9,7 @@ from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_grammar.document.document import Diagnostic, Document
 from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.ir.attributes import SymbolRefAttr
+from mlir_gpu_grammar.pacing import checkpoint, paced
 from mlir_gpu_grammar.problems import Code, Severity
 
 from ..ir import LoweringError
@@ -41,7 +42,7 @@ class Job:
         self._level = DEFAULT_LEVEL if options.level is None else options.level
         self._comment = NVIDIA.comment if emit == NVIDIA.emit else ";"
         self._lines = listing.lines
-        places = {origin: _place(document, origin) for origin in set(listing.origins) if origin}
+        places = {origin: _place(document, origin) for origin in paced(set(listing.origins)) if origin}
         self._places = [places[origin] if origin else None for origin in listing.origins]
         start = Position(document.lines_of(unit.section).start, 0)
         head = unit.module or next(iter(unit.members), None)
@@ -57,8 +58,10 @@ class Job:
             return
         if choice.vendor is NVIDIA:
             forms = {op.shape for op in places if isinstance(op, Operation)}
-            forms_made = {op.form for _, top in members if top and top.origin in places for op in (top, *top.walk())}
+            tops = [top for _, top in members if top and top.origin in places]
+            forms_made = {op.form for top in paced(tops) for op in (top, *top.walk())}
             choice = choice._replace(chips=targets.having(choice.chips, {*forms, *forms_made}))
+        checkpoint()
         self._choice = choice
         self._lines = retargeted(unit, listing, choice) if choice.vendor.kernel_convention else listing.lines
 

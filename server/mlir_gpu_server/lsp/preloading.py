@@ -8,8 +8,9 @@ from importlib import import_module
 
 from mlir_gpu_grammar.pacing import checkpoint
 
-HAZARDS = ("mlir_gpu_server.hazards.checks",)
-FEATURES = ("mlir_gpu_lowering.llvmir", "mlir_gpu_server.features", "mlir_gpu_server.lsp.requests")
+# Each after the largest packages that it needs, which would otherwise load in one step with it.
+HAZARDS = ("mlir_gpu_lowering.llvmir", "mlir_gpu_server.hazards.checks")
+FEATURES = ("mlir_gpu_server.features.op_syntax", "mlir_gpu_server.features", "mlir_gpu_server.lsp.requests")
 
 
 @cache

@@ -78,8 +78,10 @@ def _errors_after(
     document: Document, edits: list[Edit], target: str, reported: dict[Node, Diagnostic]
 ) -> Iterator[Diagnostic]:
     """Some rules look at more than one op, so the result is read as a whole too."""
+    migrated_text = applied("\n".join(document.buffer.lines), edits)
+    checkpoint()
     with building_aside():
-        after = Document(applied("\n".join(document.buffer.lines), edits), target)
+        after = Document(migrated_text, target)
     starts, shifts = [0], [0]  # from each of these lines of the result on, how far lines have moved down
     for (start, end), text in edits:
         if growth := text.count("\n") - (end.line - start.line):
