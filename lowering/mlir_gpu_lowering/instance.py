@@ -83,7 +83,8 @@ def lower_instance(op: Operation, vendor: str = "", chip: str = "", with_constan
 
 def _is_instruction(op: Operation) -> bool:
     shape = op.shape
-    structural = op.written_regions or shape.successors or shape.symbol is not None or op.has_trait("Terminator")
+    has_body = op.written_regions or shape.required_regions
+    structural = has_body or shape.successors or shape.symbol is not None or op.has_trait("Terminator")
     return shape.sound and not shape.invalid and not structural
 
 

@@ -185,3 +185,7 @@ def test_each_section_gets_the_version_that_fits():
 def test_files_as_people_save_them(save):
     text = "// a\x0cb\u2028c\nllvm.func @f() {\n %a = llvm.freeze %b : i32\n llvm.return\n}"
     assert Document(save(text)).diagnostics() == Document(text).diagnostics() != []
+
+
+def test_an_attribute_after_generic_regions_may_have_the_name_of_an_op():
+    assert not errors_in('"builtin.module"() ({\n^bb0:\n}) {nvvm.exit} : () -> ()')

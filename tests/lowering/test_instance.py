@@ -68,3 +68,8 @@ def test_the_target_in_force():
     assert target_of(document, named, Options(target="gfx942")) == ("amd", "gfx942")
     assert target_of(document, unnamed, Options(fallback_target="sm_80")) == ("amd", "")
     assert target_of(document, unnamed, Options(fallback_target="gfx950")) == ("amd", "gfx950")
+
+
+def test_an_op_whose_required_regions_are_empty_is_no_instruction():
+    document = Document("func.func @f() {\n  scf.while : () -> () {\n  } do {\n  }\n}")
+    assert lower_instance(*find(document, "scf.while")) == Instance()

@@ -88,3 +88,8 @@ def test_through_the_protocol():
         assert len(session.ask("formatting", options=options)) == 2
         edits = session.ask("rangeFormatting", options=options, range=span((2, 0), (3, 0)))
         assert edits == [{"range": span((2, 0), (2, 0)), "newText": "  "}]
+
+
+def test_a_statement_that_starts_on_the_later_line_of_another_stays_lined_up():
+    text = "llvm.func @f(%a: i32,\n    %b: i32) { %c = llvm.add %a,\n        %b : i32 llvm.return }\n"
+    assert formatted(text) == text

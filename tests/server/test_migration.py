@@ -253,3 +253,11 @@ def test_the_command_asks_the_client_to_edit_and_shows_what_is_left():
         session._send(id=request["id"], result={"applied": True})
         wrong = session.request("workspace/executeCommand", **command | {"arguments": [{"uri": URI, "to": "23"}]})
         assert "'to' must be one of" in wrong["error"]["message"]
+
+
+def test_a_version_comment_inside_an_op_that_is_written_anew():
+    text = function(
+        "%r = nvvm.shfl.sync bfly %a, %a,\n// mlir-gpu: version=22\n%a, %a {return_value_and_is_valid} : i32 -> !llvm.struct<(i32, i1)>"
+    )
+    (edit,) = migrated(Document(text, "22"), "2026-11").edits
+    assert "// mlir-gpu: version=2026-11\n" in edit.text

@@ -21,18 +21,23 @@ _FUNCTION_START = re.compile(r"-- Begin function (.*)")
 
 
 def with_locations(lines: Sequence[str]) -> str:
-    """Directives alone: full debug information would change the code."""
-    file, unit, flag, type_ = (f"!{_FIRST_NODE + offset}" for offset in range(4))
+    """Directives alone: full debug information would change the code.
+
+    AMD's pass for fat pointers copies the compile unit. LLVM fails on that copy if the module lists only one unit.
+    """
+    file, unit, spare, flag, type_ = (f"!{_FIRST_NODE + offset}" for offset in range(5))
+    unit_text = f"distinct !DICompileUnit(language: DW_LANG_C, file: {file}, emissionKind: DebugDirectivesOnly)"
     located = list(lines)
     nodes = [
         f'{file} = !DIFile(filename: "{FILE}", directory: "")',
-        f"{unit} = distinct !DICompileUnit(language: DW_LANG_C, file: {file}, emissionKind: DebugDirectivesOnly)",
+        f"{unit} = {unit_text}",
+        f"{spare} = {unit_text}",
         f"{type_} = !DISubroutineType(types: !{{}})",
-        f"!llvm.dbg.cu = !{{{unit}}}",
+        f"!llvm.dbg.cu = !{{{unit}, {spare}}}",
     ]
     if not any('!"Debug Info Version"' in line for line in lines if line.startswith("!")):
         nodes += [f"{flag} = {_VERSION_FLAG}", f"!llvm.module.flags = !{{{flag}}}"]
-    for node, (_, numbers) in enumerate(functions_in(lines), _FIRST_NODE + 4):
+    for node, (_, numbers) in enumerate(functions_in(lines), _FIRST_NODE + 5):
         nodes.append(
             f'!{node} = distinct !DISubprogram(name: "f", file: {file}, line: {numbers.start + 1}, type: {type_}, '
             f"unit: {unit}, spFlags: DISPFlagDefinition)"

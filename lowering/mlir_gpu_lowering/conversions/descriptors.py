@@ -43,6 +43,8 @@ def _combined(converter: Converter, name: str, indices: Sequence[Index], known: 
 
 def mixed(constants: Sequence[int], values: Sequence[Value]) -> list[Index]:
     """The constants, with the next value in place of each dynamic one."""
+    if constants.count(DYNAMIC) > len(values):
+        raise LoweringError(f"it has the number {DYNAMIC}, which MLIR keeps as the mark of a dynamic one")
     remaining = iter(values)
     return [next(remaining) if constant == DYNAMIC else constant for constant in constants]
 

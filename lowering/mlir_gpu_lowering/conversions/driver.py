@@ -5,7 +5,7 @@ from __future__ import annotations
 from mlir_gpu_grammar.hooks import import_all
 from mlir_gpu_grammar.pacing import checkpoint
 
-from ..ir import Op, Region, Value, blame
+from ..ir import LoweringError, Op, Region, Value, blame
 from .converter import Converter, ModuleState
 from .placeholders import remove_placeholders
 from .rewriter import PATTERNS, Rewriter
@@ -23,6 +23,8 @@ def convert(root: Op, module: ModuleState, final: bool) -> list[Op]:
         if not final:
             remove_placeholders(root)
         produced = [root] if final else Converter(module, root).run()
+        if any(op.operands for op in produced):
+            raise LoweringError("it has no meaning outside a function")
         for op in produced:
             _apply_patterns(op)
     except Exception:

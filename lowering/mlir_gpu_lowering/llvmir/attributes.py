@@ -116,7 +116,10 @@ def string_attribute(name: str, value: object = "") -> Entry:
 
 def range_attribute(bounds: a.DialectAttr) -> str:
     type_ = bounds["type"]
-    return f"range({spell(type_)} {a.wrapped(type_, bounds['lower'])}, {a.wrapped(type_, bounds['upper'])})"
+    lower, upper = a.wrapped(type_, bounds["lower"]), a.wrapped(type_, bounds["upper"])
+    if lower == upper != 0:
+        raise LoweringError("LLVM allows a range with equal bounds only as 0, for no value")
+    return f"range({spell(type_)} {lower}, {upper})"
 
 
 def memory_attribute(module: ModuleContext, accesses: Sequence[str]) -> Entry:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from itertools import count
 
 from mlir_gpu_grammar.catalog import dialect_of, in_any_version
@@ -20,6 +21,7 @@ from ..listing import Listing
 from .attachments import dialect_attachments, own_attachments
 from .builder import MARK, TRANSLATIONS, Builder, Translation
 from .context import ModuleContext
+from .instruction_rules import check_instruction
 from .llvm.control_flow import tagged_label
 from .llvm.intrinsics import declared_intrinsic
 from .types import spell
@@ -102,10 +104,15 @@ class BodyWriter:
 
     def _find_translation(self, op: Op) -> Translation:
         form = op.form
+        if form.attributes and (bare := _without_notes(form)):
+            translate_bare = self._find_translation(_with_form(op, bare))
+            self._translations[form] = lambda builder, op: translate_bare(builder, _with_form(op, bare))
+            return self._translations[form]
         load_dialect(_DIALECTS, dialect_of(form.name))
         translation = TRANSLATIONS.get(form.name) or (form.spec and form.spec.intrinsic and declared_intrinsic)
         if not translation:
             raise LimitError("mlir-gpu has no lowering for this op")
+        check_instruction(form, self._builder.module.layout)
         named = [each.value for each in form.attributes.values() if isinstance(each, TypeAttr)]
         self._builder.module.use_types([*form.result_types, *named])
         self._translations[form] = self._with_metadata(translation, op) if form.attributes else translation
@@ -150,6 +157,23 @@ class BodyWriter:
         numbers = dict(zip(provisional, map(str, count()), strict=False))
         self._written.clear()
         return _renumbered(listing, numbers)
+
+
+def _without_notes(form: OpForm) -> OpForm | None:
+    """MLIR drops an attribute that neither the op nor a dialect declares, though another op may have one so named."""
+    declared = form.spec.attributes if form.spec else form.attributes
+    kept = {name: value for name, value in form.attributes.items() if name in declared or "." in name}
+    if len(kept) == len(form.attributes):
+        return None
+    bare = copy(form)
+    bare.attributes = kept
+    return bare
+
+
+def _with_form(op: Op, form: OpForm) -> Op:
+    changed = copy(op)
+    changed.form = form
+    return changed
 
 
 def _renumbered(listing: Listing, numbers: dict[str, str]) -> Listing:

@@ -171,7 +171,7 @@ def function_attributes(module: ModuleContext, form: OpForm, is_definition: bool
                 raise LoweringError(f"'{name}' must be {_KINDS[kind]}")
             found.update(rule(module, form.value(name)))
     _complete_work_groups(module, form, found)
-    check_function_attributes(found)
+    check_function_attributes(found, form.value("function_type"))
     return module.attribute_group(ordered(module, found))
 
 

@@ -18,7 +18,7 @@ from .body import BodyWriter
 from .context import ModuleContext
 from .function_attributes import function_attributes, function_metadata
 from .metadata import address_of, metadata_string
-from .types import identifier, spell
+from .types import address_space, identifier, spell
 from .validity import check_function, check_global, check_signature, check_symbol, check_symbol_type
 from .values import Constant, Undefined, from_attribute, i32
 
@@ -53,7 +53,7 @@ def stand_in(module: ModuleContext, member: Member) -> str:
 
 def declaration(module: ModuleContext, name: str, type_: Type, space: int, thread_local: str = "") -> str:
     module.use_types([type_])
-    symbol, place = identifier("@", name), space and f"addrspace({space})"
+    symbol, place = identifier("@", name), address_space(space)
     if isinstance(type_, LLVMFunctionType):
         parameters = joined([*map(spell, type_.inputs), *["..."] * type_.variadic])
         return f"declare {spell(type_.result)} {symbol}({parameters}) {words(place)}".rstrip()
@@ -140,7 +140,7 @@ def write_global(module: ModuleContext, op: Op) -> Listing:
         _linkage(form).strip(),
         _thread_local(form),
         form.value("unnamed_addr"),
-        space and f"addrspace({space})",
+        address_space(space),
         form.value("externally_initialized") and "externally_initialized",
         "constant" if form.value("constant") else "global",
     )
@@ -187,8 +187,8 @@ def _placement(module: ModuleContext, op: Op, section: bool = True) -> Iterator[
         name = reference.path[-1]
         if not (selector and selector.shape.sound):
             raise LoweringError(f"its comdat {reference} is not shown")
-        module.comdats[name] = selector.shape.value("comdat")
         yield "comdat" if name == form.value("sym_name") else f"comdat({identifier('$', name)})"
+        module.comdats[name] = selector.shape.value("comdat")
     if form.value("alignment"):
         yield alignment_attribute(form.value("alignment"))
 

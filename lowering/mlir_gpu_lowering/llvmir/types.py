@@ -20,7 +20,16 @@ _NOT_IN_NAMES = re.compile(rb"^\d|[^-$.\w]")
 
 def identifier(sigil: str, name: str) -> str:
     """LLVM numbers what has an empty name, and MLIR allows only one such symbol or struct."""
+    if "\0" in name:
+        raise LoweringError("LLVM does not allow a null character in a name")
     return sigil + (name if _PLAIN_NAME.fullmatch(name) else quoted(name) if name else "0")
+
+
+def address_space(number: int) -> str:
+    """Nothing for the default one."""
+    if not 0 <= number < 2**24:
+        raise LoweringError(f"LLVM's address spaces are below 2^24, and this one is {number}")
+    return f"addrspace({number})" if number else ""
 
 
 def metadata_name(name: str) -> str:
@@ -33,13 +42,13 @@ def metadata_name(name: str) -> str:
 @lru_cache(maxsize=4096)
 def spell(type_: Type) -> str:
     match type_:
-        case IntegerType(width) if width:
+        case IntegerType(width) if 0 < width <= 2**23:
             return f"i{width}"
         case FloatType(name) if name in _FLOATS:
             return _FLOATS[name]
         case llvm.PointerType(space):
-            return f"ptr addrspace({space})" if space else "ptr"
-        case VectorType((size,), element):
+            return f"ptr {address_space(space)}" if space else "ptr"
+        case VectorType((size,), element) if size < 2**32:
             return f"<{'vscale x ' * bool(type_.scalable)}{size} x {spell(element)}>"
         case llvm.ArrayType(size, element):
             return f"[{size} x {spell(element)}]"

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 
 from mlir_gpu_grammar.ir.attributes import Attribute, DialectAttr, TypeAttr
-from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, LLVMFunctionType, PointerType, StructType, is_llvm_float
+from mlir_gpu_grammar.ir.llvm_types import (
+    VALUELESS,
+    VOID,
+    ArrayType,
+    LLVMFunctionType,
+    PointerType,
+    StructType,
+    is_llvm_float,
+    parts_of,
+)
 from mlir_gpu_grammar.ir.types import IntegerType, Type, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
 
@@ -22,7 +32,12 @@ _FIXED_ARITY = (
 )
 _ON_THE_STACK = ("byval", "sret", "inalloca", "preallocated")
 _ARGUMENTS_ONLY = ("dead_on_return", "dead_on_unwind", "elementtype", "writable")
-_POINTERS_ONLY = ("allocptr", "dead_on_return", "dead_on_unwind", "nofreeobj", "writable")
+_POINTERS_ONLY = (  # MLIR checks some of these, but not on a type that has yet to be converted
+    *_ON_THE_STACK,
+    *("align", "allocptr", "byref", "dead_on_return", "dead_on_unwind", "dereferenceable", "dereferenceable_or_null"),
+    *("elementtype", "nest", "noalias", "nocapture", "nofreeobj", "nonnull", "readnone", "readonly", "writable"),
+    "writeonly",
+)
 _EXCLUSIVE = (
     ("byval", "inalloca", "preallocated", "nest", "byref", "sret"),
     ("byval", "inalloca", "preallocated", "nest", "byref", "inreg"),
@@ -38,7 +53,7 @@ _EXCLUSIVE = (
 )
 
 
-def _forbid(condition: object, what: str) -> None:
+def forbid(condition: object, what: str) -> None:
     if condition:
         raise LoweringError(f"LLVM does not allow {what}")
 
@@ -46,79 +61,98 @@ def _forbid(condition: object, what: str) -> None:
 def _forbid_exclusive(names: Collection[str]) -> None:
     for group in _EXCLUSIVE:
         present = [f"'{name}'" for name in group if name in names]
-        _forbid(len(present) > 1, f"{' and '.join(present)} together")
+        forbid(len(present) > 1, f"{' and '.join(present)} together")
 
 
 def _is_opaque(type_: Type) -> bool:
     return isinstance(type_, StructType) and type_.opaque
 
 
+def is_unsized(type_: Type) -> bool:
+    if isinstance(type_, ArrayType | StructType):
+        return _is_opaque(type_) or any(map(is_unsized, set(parts_of(type_))))
+    return type_ in VALUELESS or isinstance(type_, LLVMFunctionType)
+
+
+def check_value_type(type_: Type) -> None:
+    forbid(_is_opaque(type_), "a value of an opaque struct")
+    forbid(isinstance(type_, LLVMFunctionType), "a value of a function type")
+
+
 def check_symbol(form: OpForm, defined: bool = True) -> None:
     linkage, visibility = form.value("linkage"), form.value("visibility_")
-    _forbid(linkage in ("private", "internal") and visibility, f"{linkage} linkage with {visibility} visibility")
-    _forbid(form.has("comdat") and (not defined or linkage == "available_externally"), "a declaration in a comdat")
+    forbid(linkage in ("private", "internal") and visibility, f"{linkage} linkage with {visibility} visibility")
+    forbid(form.has("comdat") and (not defined or linkage == "available_externally"), "a declaration in a comdat")
 
 
 def check_global(form: OpForm, value: Constant | None) -> None:
     check_symbol(form, value is not None)
-    _forbid(value and _is_opaque(value.type), "a value of an opaque struct")
+    if value:
+        check_value_type(value.type)
     if form.value("linkage") == "common":
-        _forbid(not (value and is_zero(value)), "common linkage without a zero initializer")
-        _forbid(form.value("constant") or form.has("comdat"), "common linkage for a constant or in a comdat")
+        forbid(not (value and is_zero(value)), "common linkage without a zero initializer")
+        forbid(form.value("constant") or form.has("comdat"), "common linkage for a constant or in a comdat")
 
 
 def check_symbol_type(type_: Type) -> None:
     """These spoil a declaration too."""
-    _forbid(isinstance(type_, VectorType) and type_.scalable, "a global that is a scalable vector")
-    _forbid(isinstance(type_, LLVMFunctionType) and VOID in type_.inputs, "a void argument")
+    forbid(isinstance(type_, VectorType) and type_.scalable, "a global that is a scalable vector")
+    for each in type_.inputs if isinstance(type_, LLVMFunctionType) else ():
+        forbid(each is VOID, "a void argument")
+        check_value_type(each)
 
 
 def check_function(form: OpForm, defined: bool) -> None:
     check_symbol(form, defined)
     linkage = form.value("linkage")
-    _forbid(not defined and form.has("function_entry_count"), "an entry count on a declaration")
-    _forbid(defined and linkage in ("extern_weak", "appending"), f"a body with {linkage} linkage")
-    _forbid(defined and form.value("sym_name").startswith("llvm."), "a body for a name that starts with 'llvm.'")
+    forbid(not defined and form.has("function_entry_count"), "an entry count on a declaration")
+    forbid(defined and linkage in ("extern_weak", "appending"), f"a body with {linkage} linkage")
+    forbid(defined and form.value("sym_name").startswith("llvm."), "a body for a name that starts with 'llvm.'")
 
 
-def check_function_attributes(attributes: Mapping[str, str]) -> None:
+def check_function_attributes(attributes: Mapping[str, str], type_: LLVMFunctionType) -> None:
     """From each one's name to its text."""
     names = {name for name, text in attributes.items() if text[0] != '"'}
     _forbid_exclusive(names)
-    _forbid("optnone" in names and "noinline" not in names, "'optnone' without 'noinline'")
+    forbid("optnone" in names and "noinline" not in names, "'optnone' without 'noinline'")
     for name in sorted(names - {"alignstack", "nofree", "preallocated"}):
-        _forbid(f"llvm.{name}" in PARAMETER_ATTRIBUTES, f"'{name}' on a whole function")
+        forbid(f"llvm.{name}" in PARAMETER_ATTRIBUTES, f"'{name}' on a whole function")
+    positions = [int(each) for each in re.findall(r"-?\d+", attributes["allocsize"])] if "allocsize" in names else []
+    integers = {at for at, input_ in enumerate(type_.inputs) if isinstance(input_, IntegerType)}
+    forbid(set(positions) - integers, "an 'allocsize' that names anything but integer arguments")
+    forbid(len(set(positions)) < len(positions), "an 'allocsize' that names one argument twice")
 
 
 def check_signature(module: ModuleContext, form: OpForm) -> None:
     convention, type_ = calling_convention(module, form), form.value("function_type")
-    _forbid(convention in _WITHOUT_RESULTS and type_.result is not VOID, f"a result with the convention {convention}")
-    _forbid(convention in _FIXED_ARITY and type_.variadic, f"variadic arguments with the convention {convention}")
+    forbid(convention in _WITHOUT_RESULTS and type_.result is not VOID, f"a result with the convention {convention}")
+    forbid(convention in _FIXED_ARITY and type_.variadic, f"variadic arguments with the convention {convention}")
     for each in form.value("res_attrs") or ():
         _check_parameter(attributes := known_parameter_attributes(module, each), type_.result)
         for name in attributes:
-            _forbid(name in _ARGUMENTS_ONLY, f"'llvm.{name}' on a result")
+            forbid(name in _ARGUMENTS_ONLY, f"'llvm.{name}' on a result")
     parameters = [known_parameter_attributes(module, each) for each in form.value("arg_attrs") or ()]
     for position, (attributes, input_) in enumerate(zip(parameters, type_.inputs, strict=False)):
         _check_parameter(attributes, input_)
         _check_position(form, attributes, position)
+        for name, value in attributes.items():
+            if name in ("byval", "byref", "inalloca", "preallocated") and isinstance(value, TypeAttr):
+                forbid(module.layout.size(value.value) >= 2**32, f"'llvm.{name}' of 4 GiB or more")
         for name in attributes if convention == "amdgpu_kernel" else ():
             on_stack = name in _ON_THE_STACK or (name == "byref" and input_ is PointerType(module.layout.alloca_space))
-            _forbid(on_stack, f"'llvm.{name}' on an AMD kernel, whose arguments are not on the stack")
+            forbid(on_stack, f"'llvm.{name}' on an AMD kernel, whose arguments are not on the stack")
     for name in ("sret", "nest", "returned"):
-        _forbid(sum(name in each for each in parameters) > 1, f"'llvm.{name}' on several arguments")
+        forbid(sum(name in each for each in parameters) > 1, f"'llvm.{name}' on several arguments")
 
 
 def _check_position(form: OpForm, names: Collection[str], position: int) -> None:
     type_ = form.value("function_type")
     input_, is_intrinsic = type_.inputs[position], form.value("sym_name").startswith("llvm.")
-    _forbid(
-        "sret" in names and (position > 1 or type_.results), "'llvm.sret' past the second argument or with a result"
-    )
-    _forbid("inalloca" in names and position < len(type_.inputs) - 1, "'llvm.inalloca' before the last argument")
-    _forbid("elementtype" in names and not is_intrinsic, "'llvm.elementtype' except on an intrinsic")
+    forbid("sret" in names and (position > 1 or type_.results), "'llvm.sret' past the second argument or with a result")
+    forbid("inalloca" in names and position < len(type_.inputs) - 1, "'llvm.inalloca' before the last argument")
+    forbid("elementtype" in names and not is_intrinsic, "'llvm.elementtype' except on an intrinsic")
     both_vectors = isinstance(input_, VectorType) and isinstance(type_.result, VectorType)
-    _forbid("returned" in names and input_ is not type_.result and not both_vectors, f"'llvm.returned' on '{input_}'")
+    forbid("returned" in names and input_ is not type_.result and not both_vectors, f"'llvm.returned' on '{input_}'")
 
 
 def _check_parameter(attributes: Mapping[str, Attribute], type_: Type) -> None:
@@ -127,9 +161,9 @@ def _check_parameter(attributes: Mapping[str, Attribute], type_: Type) -> None:
     for name, value in attributes.items():
         misfits = (
             name in _POINTERS_ONLY and not isinstance(type_, PointerType),
-            name == "allocalign" and not isinstance(type_, IntegerType),
+            name in ("allocalign", "signext", "zeroext") and not isinstance(type_, IntegerType),
             name == "range" and not (isinstance(value, DialectAttr) and value["type"] is scalar),
             name == "nofpclass" and not (is_llvm_float(scalar) or isinstance(type_, ArrayType | StructType)),
-            name != "elementtype" and isinstance(value, TypeAttr) and _is_opaque(value.value),
+            name != "elementtype" and isinstance(value, TypeAttr) and is_unsized(value.value),
         )
-        _forbid(any(misfits), f"this 'llvm.{name}' on '{type_}'")
+        forbid(any(misfits), f"this 'llvm.{name}' on '{type_}'")

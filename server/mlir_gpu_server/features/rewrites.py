@@ -13,7 +13,8 @@ from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.problems import Severity, contained
 
 from .edits import Action, Edit
-from .migration.rewriter import Rewriter
+from .migration.rewriter import BrokenError, Rewriter
+from .migration.values import NoEquivalentError
 
 
 def other_versions(document: Document) -> list[str]:
@@ -70,6 +71,8 @@ def _with_its_aliases(document: Document, op: Operation, version: str) -> list[E
 def _unless_impossible(rewrite: Callable[[], list[Edit]]) -> list[Edit]:
     try:
         return rewrite()
+    except (BrokenError, NoEquivalentError):
+        return []
     except Exception as error:
         contained(error, (0, 0))  # logs it
         return []

@@ -81,6 +81,11 @@ def _call(builder: Builder, op: Op) -> Val:
     return builder.define(result_type(op), f"{_tail(op.form.value('TailCallKind'))}call {_invocation(builder, op)}")
 
 
+def _require_personality(op: Op) -> None:
+    if not any(each.name == "llvm.func" and each.shape.has("personality") for each in op.origin.ancestors()):
+        raise LoweringError("LLVM allows it only in a function with a 'personality'")
+
+
 @translates("llvm.invoke")
 def _invoke(builder: Builder, op: Op) -> Val:
     normal, unwind = (builder.labels[block] for block in op.successors)
@@ -90,6 +95,7 @@ def _invoke(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.landingpad")
 def _landing_pad(builder: Builder, op: Op) -> Val:
+    _require_personality(op)
     clauses = ["cleanup"] * bool(op.form.value("cleanup"))
     clauses += [f"{'filter' if isinstance(value.type, ArrayType) else 'catch'} {value}" for value in operands(op)]
     return builder.define(result_type(op), _CONTINUED.join([f"landingpad {spell(result_type(op))}", *clauses]))
@@ -97,6 +103,7 @@ def _landing_pad(builder: Builder, op: Op) -> Val:
 
 @translates("llvm.resume")
 def _resume(builder: Builder, op: Op) -> None:
+    _require_personality(op)
     builder.emit(f"resume {operands(op)[0]}")
 
 

@@ -14,7 +14,7 @@ from ...ir import LoweringError, Op
 from ..attributes import words
 from ..builder import Builder, constants, operands, result_type, translates
 from ..folding import element_address
-from ..types import spell
+from ..types import address_space, spell
 from ..values import Promises, Val, i32
 
 
@@ -56,7 +56,7 @@ def _alloca(builder: Builder, op: Op) -> Val:
     element = form.value("elem_type")
     parts = [words(form.value("inalloca") and "inalloca") + spell(element), *[size] * (size.typed != "i32 1")]
     parts.append(f"align {written_alignment(form) or builder.module.layout.alignment(element, preferred=True)}")
-    parts += [f"addrspace({pointer.address_space})"] * bool(pointer.address_space)
+    parts += [address_space(pointer.address_space)] * bool(pointer.address_space)
     return builder.define(pointer, f"alloca {joined(parts)}")
 
 

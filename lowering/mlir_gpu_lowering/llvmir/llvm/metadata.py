@@ -12,6 +12,7 @@ from ..attachments import Attachment, attaches
 from ..builder import Builder, translates
 from ..context import ModuleContext
 from ..metadata import metadata_string
+from ..type_tags import check_type_tag
 from ..values import Number, Val, i32, i64
 
 _EMPTY_NODES = {
@@ -88,6 +89,7 @@ def _scope_declaration(builder: Builder, op: Op) -> None:
 def _tbaa(builder: Builder, op: Op, name: str) -> Iterator[Attachment]:
     # LLVM has room for one tag, so MLIR writes none where there are several.
     if len(tags := op.form.value(name)) == 1:
+        check_type_tag(tags[0])
         types = (_tbaa_type(builder.module, tags[0][part]) for part in ("base_type", "access_type"))
         yield "tbaa", builder.module.node(*types, i64(tags[0]["offset"]), *[i64(1)] * bool(tags[0]["constant"]))
 

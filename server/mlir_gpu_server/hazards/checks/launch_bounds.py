@@ -79,7 +79,7 @@ def _out_of_range(op: Operation, chip: Capacity) -> Iterator[Fault]:
 def _conflicts(op: Operation, chip: Capacity) -> Iterator[Fault]:
     shape = op.shape
     for exact, most in _EXCLUSIVE:
-        if any(shape.value(exact) or ()) and most in shape.attributes:
+        if sizes_in(shape, exact) and any(shape.value(exact)) and most in shape.attributes:
             yield most, f"PTX does not allow '{most}' together with '{exact}'; remove one of them"
     yield from _disagreements(shape)
     if op.since("2026-08") and _REQUIRED in shape.attributes and _MAX_FLAT in shape.attributes:

@@ -59,7 +59,8 @@ class Combiner:
             raise LoweringError(f"LLVM IR has no arithmetic on '{element}'")
         self._element = converter.llvm_type(element)
         self._kinds = _integer_kinds(self._element.width) if isinstance(self._element, IntegerType) else _FLOAT_KINDS
-        self._kind = self._kinds[op.form.value("kind") or "add"]
+        has_kind = op.form.spec and "kind" in op.form.spec.attributes
+        self._kind = self._kinds[(has_kind and op.form.value("kind")) or "add"]
         self._flags = flags_for(converter, op, f"llvm.{self._kind.binary}").get("fastmathFlags")
 
     def combine(self, left: Value, right: Value) -> Value:
