@@ -121,18 +121,18 @@ class Readings:
             self.shape(reading, rank)
         self.count(reading, +1)
 
-    def versions_accepting(self, rejected: Parsed, default_dialect: str) -> list[str]:
-        """The other versions in which an op or alias is valid, and not merely unknown."""
-        accepting = []
+    def versions_accepting(self, reading: Reading) -> list[str]:
+        """The other versions in which a rejected op or alias is valid, and not merely unknown."""
+        accepting, rejected = [], reading.shapes[self.chosen]
         for version in VERSIONS:
             environment = self._environment_of(version)
-            if isinstance(rejected, Shape):
-                op = read_operation(rejected.text, default_dialect, environment)
-                if op.spec is None and dialect_of(op.name) in DIALECTS:
-                    continue
-                parsed: Parsed = op
+            if not isinstance(rejected, Shape):
+                parsed: Any = read_alias(rejected.text, environment)
             else:
-                parsed = read_alias(rejected.text, environment)
+                candidate = version in self.versions
+                parsed = self.shape(reading, self.versions.index(version)) if candidate else reading.read(environment)
+                if parsed.spec is None and dialect_of(parsed.name) in DIALECTS:
+                    continue
             self._asked.update(set(parsed.aliases).difference(rejected.aliases))
             if not parsed.problems and not any(_is_broken(name, environment) for name in parsed.aliases):
                 accepting.append(version)

@@ -161,8 +161,8 @@ def _own_problems(node: Node, parsed: Parsed) -> Iterator[Problem]:
         versions = []
         said = problem.code is Code.UNKNOWN_OP and isinstance(parsed, Shape) and not parsed.spec and not parsed.generic
         tells = problem.severity is Severity.ERROR and problem.code is not Code.UNDEFINED_ALIAS and not said
-        if tells and isinstance(parsed, Shape | AliasShape):
-            versions = node.region.section.readings.versions_accepting(parsed, node.region.default_dialect)
+        if tells and isinstance(parsed, Shape | AliasShape) and isinstance(node, Operation | Definition):
+            versions = node.region.section.readings.versions_accepting(node.reading)
         note = f" (this is valid in MLIR {' and '.join(versions)})"
         yield problem._replace(message=problem.message + note) if versions else problem
 
