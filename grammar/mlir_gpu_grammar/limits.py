@@ -15,6 +15,7 @@ UNROLLED_ELEMENTS = 2**18  # that one op goes through one by one; for a contract
 UNROLLED_OPS = 2**16  # that one op is lowered to
 COMPILED_ELEMENTS = 2**14  # of a value in a function that goes to a back end
 COMPILED_BITS = 2**12  # of an integer type there
+INSTANCE_OPS = 2**12  # the same for a hover and for the warnings, which must not keep anyone waiting
 MESSAGE_LENGTH = 10_000
 
 FILE_TOO_LARGE = f"this file is too large: mlir-gpu's limit is {FILE_BYTES // 2**20} MB"
@@ -24,6 +25,7 @@ TOO_MANY_ELEMENTS = f"this value is too large: mlir-gpu's limit is {ELEMENTS:,} 
 INTEGER_TOO_LONG = f"this integer is too large: mlir-gpu's limit is {INTEGER_BITS:,} significant bits"
 TOO_MANY_RESULTS = f"this op has too many results: mlir-gpu's limit is {RESULTS:,}"
 UNROLLS_TOO_MANY = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_ELEMENTS:,} elements"
+TOO_LONG_TO_SHOW = f"it is too large to show here: mlir-gpu's limit is {INSTANCE_OPS:,} ops; see the preview"
 UNROLLS_TOO_FAR = f"it is too large to unroll: mlir-gpu's limit is {UNROLLED_OPS:,} ops for one op"
 TOO_LARGE_TO_COMPILE = (
     f"this value is too large to compile: mlir-gpu's limit is {COMPILED_ELEMENTS:,} elements of {COMPILED_BITS:,} bits"

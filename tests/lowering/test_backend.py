@@ -269,3 +269,10 @@ def test_calls_are_read_without_their_attributes():
         "  %3 = call { i32, <2 x half> } @llvm.x(ptr addrspace(3) %0, "
         "i1 true, <2 x i8> <i8 1, i8 2>, <2 x i8> splat (i8 1), ptr getelementptr inbounds nuw (i8, ptr @g, i64 4))"
     )
+
+
+def test_a_function_with_a_fat_pointer_compiles_beside_another():
+    store = "llvm.store %v, %p : f32, !llvm.ptr<7>"
+    module, errors, _ = compiled(WHOLE + function(store, "%p: !llvm.ptr<7>, %v: f32"), "amdgcn", "gfx942")
+    assert not errors
+    assert (line_behind(module, "global_store"), line_behind(module, "buffer_store")) == (1, 5)

@@ -73,3 +73,11 @@ def test_the_target_in_force():
 def test_an_op_whose_required_regions_are_empty_is_no_instruction():
     document = Document("func.func @f() {\n  scf.while : () -> () {\n  } do {\n  }\n}")
     assert lower_instance(*find(document, "scf.while")) == Instance()
+
+
+def test_an_op_that_unrolls_far_is_left_to_the_preview():
+    type_ = "vector<5000x2xf32>"
+    (op,) = find(Document(f"func.func @f(%a: {type_}) {{\n%r = arith.addf %a, %a : {type_}\nreturn\n}}"), "arith.addf")
+    instance = lower_instance(op)
+    assert instance.failure.endswith("see the preview")
+    assert not instance.is_faulty

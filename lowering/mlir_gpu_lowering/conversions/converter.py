@@ -175,6 +175,8 @@ class Converter:
     def spend(self, ops: int) -> None:
         """Of those that the source op in hand may be lowered to."""
         self._created[self.origin] += ops
+        if self.module.line_of is None and self._created[self.origin] > limits.INSTANCE_OPS:
+            raise TooLargeError(limits.TOO_LONG_TO_SHOW)
         if self._created[self.origin] > limits.UNROLLED_OPS:
             raise TooLargeError(limits.UNROLLS_TOO_FAR)
 

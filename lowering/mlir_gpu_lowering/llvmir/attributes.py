@@ -139,6 +139,12 @@ def alignment_attribute(number: int) -> str:
     return f"align {number}"
 
 
+def _stack_alignment(number: int) -> str:
+    if number.bit_count() != 1 or number >= 2**32:
+        raise LoweringError(f"LLVM needs a stack's alignment to be a power of two below 2^32, not {number}")
+    return f"alignstack({number})"
+
+
 def _float_classes(mask: int) -> str:
     if not 0 < mask <= _FLOAT_CLASSES["all"]:
         raise LoweringError(f"{mask} is not a mask of floating-point classes")
@@ -162,7 +168,7 @@ def _allocation_kinds(mask: int) -> str:
 # The attributes that hold a number, as they are printed on a parameter.
 _NUMBERED: dict[str, Callable[[int], str]] = {
     "align": alignment_attribute,
-    "alignstack": "alignstack({})".format,
+    "alignstack": _stack_alignment,
     "allockind": _allocation_kinds,
     "allocsize": _allocation_size,
     "dead_on_return": lambda size: "dead_on_return" if size == 2**64 - 1 else f"dead_on_return({size})",
@@ -197,7 +203,8 @@ def _listed(module: ModuleContext, name: str, value: str) -> Entry:
         return string_attribute(name, value)
     if name == "memory":
         return memory_attribute(module, [_ACCESSES[number >> 2 * at & 3] for at in range(len(_LOCATIONS))])
-    return name, f"alignstack={number}" if name == "alignstack" else _NUMBERED[name](number % 2**64)
+    text = _NUMBERED[name](number % 2**64)
+    return name, f"alignstack={number}" if name == "alignstack" else text
 
 
 def parameter_attributes(module: ModuleContext, form: OpForm, name: str, count: int) -> list[str]:

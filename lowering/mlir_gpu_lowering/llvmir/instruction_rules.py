@@ -8,6 +8,7 @@ from mlir_gpu_grammar.ir.llvm_types import VOID, PointerType, TargetType
 from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 from mlir_gpu_grammar.syntax.form import OpForm
 
+from .facts import attribute_rank
 from .layout import DataLayout
 from .validity import check_value_type, forbid, is_unsized
 
@@ -101,6 +102,19 @@ def _needs_a_size(form: OpForm, _layout: DataLayout) -> None:
     type_ = form.value("elem_type") or (form.result_types or form.operand_types)[0]
     if form.name != "llvm.getelementptr" or form.value("rawConstantIndices"):
         forbid(is_unsized(type_), f"it on '{type_}', which has no size")
+
+
+@_rule("blockaddress dso_local_equivalent")
+def _points_to_code(form: OpForm, layout: DataLayout) -> None:
+    (type_,) = form.result_types
+    forbid(type_ is not PointerType(layout.program_space), f"'{type_}' for an address in the program's space")
+
+
+@_rule("intr.assume")
+def _assumes_attributes(form: OpForm, _layout: DataLayout) -> None:
+    for tag in form.value("op_bundle_tags") or ():
+        known = attribute_rank(tag.value) is not None or tag.value in ("ignore", "separate_storage")
+        forbid(not known, f"the tag {tag}, which is not the name of an attribute")
 
 
 @_rule("mlir.zero")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from mlir_gpu_grammar.ir.attributes import DictionaryAttr, TypeAttr
 from mlir_gpu_grammar.ir.interned import joined, quoted
-from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, StructType, is_llvm_float
+from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, PointerType, StructType, is_llvm_float
 from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 
 from ...ir import LoweringError, Op
@@ -15,9 +16,10 @@ from ..attributes import calling_convention, fast_math, parameter_attributes, wo
 from ..builder import Builder, operands, result_type, translates
 from ..function_attributes import call_attributes
 from ..types import identifier, members, spell
-from ..values import Val
+from ..values import Val, is_zero
 
 _CONTINUED = "\n          "
+_CONSTRAINT = re.compile(r"~\{[^}]*\}.*|(?:=\*?+&?+|!?\*?+)%?+(?![=~&%*#])(?:\{[^}]*\}|[^{])+")
 
 
 def result_prefix(builder: Builder, op: Op, convention: str = "") -> str:
@@ -96,6 +98,11 @@ def _invoke(builder: Builder, op: Op) -> Val:
 @translates("llvm.landingpad")
 def _landing_pad(builder: Builder, op: Op) -> Val:
     _require_personality(op)
+    for value in operands(op):
+        is_array = isinstance(value.type, ArrayType)
+        kinds = members(value.type)[:1] if is_array else (value.type,)
+        if not (is_array and is_zero(value)) and not all(isinstance(each, PointerType) for each in kinds):
+            raise LoweringError("LLVM catches only pointers, and filters only by arrays of them")
     clauses = ["cleanup"] * bool(op.form.value("cleanup"))
     clauses += [f"{'filter' if isinstance(value.type, ArrayType) else 'catch'} {value}" for value in operands(op)]
     return builder.define(result_type(op), _CONTINUED.join([f"landingpad {spell(result_type(op))}", *clauses]))
@@ -120,6 +127,7 @@ def _inline_assembly(builder: Builder, op: Op) -> Val:
                 raise LoweringError("an entry of 'operand_attrs' must be empty, or give an operand's 'elementtype'")
             builder.module.use_types([element.value])
             arguments[at] = f"{spell(values[at].type)} elementtype({spell(element.value)}) {values[at].text}"
+    _check_indirect(form.value("constraints"), values, arguments)
     flags = words(
         form.value("has_side_effects") and "sideeffect",
         form.value("is_align_stack") and "alignstack",
@@ -138,9 +146,33 @@ def _inline_assembly(builder: Builder, op: Op) -> Val:
 def _check_constraints(constraints: str, operand_count: int, result: Type) -> None:
     """MLIR does not compare them with the op's types, but LLVM refuses to read a call that they do not fit."""
     parts = [part for part in constraints.split(",") if part and part[0] != "~"]
+    _check_constraint_syntax(constraints)
     outputs = sum(part[0] == "=" and not part.startswith("=*") for part in parts)
     if len(parts) - outputs != operand_count:
         raise LoweringError(f"its constraints are for {len(parts) - outputs} operands, but it has {operand_count}")
     several = isinstance(result, StructType)
     if outputs != (len(members(result)) if several else result is not VOID) or several != (outputs > 1):
         raise LoweringError(f"its constraints are for {outputs} outputs, which do not make a '{result}'")
+
+
+def _check_constraint_syntax(constraints: str) -> None:
+    parts, tied = constraints.split(",") if constraints else [], set[str]()
+    for part in parts:
+        if not _CONSTRAINT.fullmatch(part):
+            raise LoweringError(f"LLVM cannot read {quoted(part)} in its constraints")
+        if part.isascii() and part.isdecimal():
+            if part in tied or int(part[:9]) >= len(parts) or parts[int(part[:9])][:1] != "=":
+                raise LoweringError(f"its constraint {quoted(part)} must name an output that no other input names")
+            tied.add(part)
+    kinds = "".join(part[0] if part[0] in "=~" else "i" for part in parts)
+    if not re.fullmatch("=*i*~*", kinds):
+        raise LoweringError("its constraints must list the outputs, then the inputs, then the clobbers")
+
+
+def _check_indirect(constraints: str, values: Sequence[Val], written: Sequence[str]) -> None:
+    parts = [part for part in constraints.split(",") if part and (part[0] not in "~=" or part.startswith("=*"))]
+    for part, value, text in zip(parts, values, written, strict=True):
+        is_indirect, has_element = part.lstrip("=").startswith("*"), text != value.typed
+        if is_indirect != has_element or (is_indirect and not isinstance(value.type, PointerType)):
+            need = "needs a pointer with an" if is_indirect else "has no '*', so its operand can have no"
+            raise LoweringError(f"its constraint {quoted(part)} {need} 'elementtype'")
