@@ -34,7 +34,7 @@ from mlir_gpu_server.lsp.client_text import ClientText
 from mlir_gpu_server.lsp.open_file import OpenFile
 from mlir_gpu_server.lsp.positions import Positions
 from mlir_gpu_server.settings import Settings
-from mlir_gpu_server.source_file import MOST_SHOWN, SourceFile
+from mlir_gpu_server.source_file import SourceFile
 from scaling_shapes import SHAPES
 
 _MEMORY = "MB"
@@ -60,7 +60,7 @@ def _steps(text: str) -> Iterator[tuple[str, Callable[[], object]]]:
     def type_a_blank() -> None:
         document.edit(Range(Position(line, 0), Position(line, 0)), " ")
         source.settle()
-        file.diagnostics(source.diagnostics(MOST_SHOWN))
+        file.diagnostics(source.diagnostics())
 
     yield "report", lambda: file.diagnostics(source.diagnostics())
     yield "edit", type_a_blank

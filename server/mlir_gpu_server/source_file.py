@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from mlir_gpu_grammar.document.buffer import Buffer, Position, Range
@@ -19,8 +18,6 @@ from .settings import Settings, from_comment
 
 if TYPE_CHECKING:
     from .hazards.finder import Finder
-
-MOST_SHOWN = 10_000  # diagnostics of one file, in an editor
 
 
 class SourceFile:
@@ -63,17 +60,10 @@ class SourceFile:
         self.hazards = Lingering(self.document.buffer, new)
         return old != new
 
-    def diagnostics(self, most: int | None = None) -> list[Diagnostic]:
-        """Every error, with the warnings of the slower checks as far as those have run. Or the `most` worst."""
-        is_test = self.document.buffer.marked_lines("expected-")  # whose expectations need them all
-        own = self.document.diagnostics(None if most is None or is_test else most + 1)
-        found = sorted([*self._complaints, *own, *self.hazards, *self.back_end_warnings])
-        shown = self._enabled(expectations.as_shown(self.document, found))
-        if most is None or len(shown) <= most:
-            return shown
-        shown.sort(key=attrgetter("severity"))
-        message = f"only {most:,} problems are shown, and this is the next place with one; `mlir-gpu check` lists all"
-        return sorted([*shown[:most], Diagnostic(shown[most].range, Severity.INFO, Code.LIMIT, message)])
+    def diagnostics(self) -> list[Diagnostic]:
+        """Every error, with the warnings of the slower checks as far as those have run."""
+        found = sorted([*self._complaints, *self.document.diagnostics(), *self.hazards, *self.back_end_warnings])
+        return self._enabled(expectations.as_shown(self.document, found))
 
     def surprises(self) -> list[Diagnostic]:
         """For a lit test, what differs from its expectations."""

@@ -1,22 +1,14 @@
 from mlir_gpu_grammar.document.buffer import Position
-from mlir_gpu_grammar.problems import Code, Severity
+from mlir_gpu_grammar.problems import Severity
 from mlir_gpu_server.features.formatting import format_lines
 from mlir_gpu_server.lsp.positions import Positions
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile
 
 
-def test_an_editor_gets_the_first_problems_and_word_of_the_rest():
-    source = SourceFile("nvvm.nothing\n" * 30, Settings())
-    *shown, last = source.diagnostics(10)
-    assert shown == source.diagnostics()[:10]
-    assert (last.range.start.line, last.severity, last.code) == (10, Severity.INFO, Code.LIMIT)
-    assert len(source.diagnostics()) == len(source.diagnostics(30)) == 30
-
-
-def test_expected_errors_give_way_to_an_unexpected_one():
-    source = SourceFile("nvvm.nothing // expected-error {{unknown}}\n" * 30 + "nvvm.nothing", Settings())
-    assert [each.range.start.line for each in source.diagnostics(10) if each.severity <= Severity.WARNING] == [30]
+def test_every_one_of_very_many_errors_is_reported():
+    found = SourceFile("nvvm.nothing\n" * 30_000, Settings()).diagnostics()
+    assert [each.range.start.line for each in found] == list(range(30_000))
 
 
 def test_long_runs_of_expectations():

@@ -93,12 +93,8 @@ class Document:
             earlier = self._unbuilt or (start, after)
             self._unbuilt = min(earlier[0], start), min(earlier[1], after)
 
-    def diagnostics(self, most: int | None = None) -> list[Diagnostic]:
-        """With `most`, only about so many from the top, since placing one costs far more than finding it."""
-        findings = list(self._findings())
-        if most is not None and len(findings) > most:
-            findings = sorted(findings, key=attrgetter("node.head.order"))[:most]
-        return sorted(self.with_strays(map(self.diagnostic, findings), range(len(self.buffer.lines))))
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(self.with_strays(map(self.diagnostic, self._findings()), range(len(self.buffer.lines))))
 
     def with_strays(self, found: Iterable[Diagnostic], lines: range) -> list[Diagnostic]:
         """A character that MLIR's lexer refuses is the only error on its line."""

@@ -18,7 +18,7 @@ from mlir_gpu_grammar.problems import Code, Severity
 
 from ..features.edits import Edit
 from ..settings import Settings
-from ..source_file import MOST_SHOWN, SourceFile
+from ..source_file import SourceFile
 from .client_text import ClientText
 from .positions import Json, Positions
 
@@ -91,7 +91,7 @@ class OpenFile:
     def findings(self) -> list[Json]:
         if not self.fault:
             with self._contained():
-                return self.diagnostics(self.source.diagnostics(MOST_SHOWN))
+                return self.diagnostics(self.source.diagnostics())
         return self.diagnostics(filter(None, [self.fault]))
 
     @contextmanager

@@ -7,7 +7,6 @@ from lsprotocol import types as lsp
 from ...features import fixes, rewrites
 from ...features.edits import Action, Edit
 from ...features.silencing import silencing
-from ...source_file import MOST_SHOWN
 from ..capabilities import MIGRATE, QUICK_FIX, REWRITE
 from ..open_file import OpenFile
 from ..positions import Json
@@ -21,9 +20,7 @@ def code_actions(session: Session, params: lsp.CodeActionParams) -> list[Json]:
     document, range_ = file.document, file.positions.range_from_client(params.range)
     distinct: dict[tuple[Edit, ...], Action] = {}  # one fix can clear several diagnostics
     silencers: list[Action] = []
-    for diagnostic in (
-        fixes.diagnostics_at(file.source.diagnostics(MOST_SHOWN), range_) if _asked(QUICK_FIX, only) else ()
-    ):
+    for diagnostic in fixes.diagnostics_at(file.source.diagnostics(), range_) if _asked(QUICK_FIX, only) else ():
         for action in fixes.fixes_for(document, diagnostic, rewrites.rewrites_mending(document, diagnostic)):
             distinct.setdefault(tuple(action.edits), action)
         silencers += filter(None, [silencing(document, diagnostic)])
