@@ -157,3 +157,15 @@ def test_closed_files_are_collected_without_a_pause():
             endurance.open_and_close(session, number, TEXT * 5)
             counts.append(session.value("__import__('gc').get_freeze_count()"))
         assert any(later < earlier / 2 for earlier, later in pairwise(counts))
+
+
+def test_a_long_answer_arrives_whole():
+    code = """
+    import time
+    from mlir_gpu_grammar.pacing import checkpoint
+    requests.command("test.slow")(lambda _, request: time.sleep(0.01) or checkpoint() or request["result"])
+    """
+    result = {"changes": {'a "file"': [{"n": n} for n in range(1001)]}, "data": list(range(40_001)), "none": {}}
+    with Probed(code) as session:
+        session.open("")
+        assert session.command("test.slow", result=result)["result"] == result

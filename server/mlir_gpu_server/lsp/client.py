@@ -23,6 +23,7 @@ from .uris import path_of
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _SLICE = 500  # items that are encoded in one go, during which no other thread runs
+_DEPTH = 4  # of the deepest long list in an answer, the edits of a rename
 _encode = json.JSONEncoder(
     separators=(",", ":"), check_circular=False, default=lambda value: converter().unstructure(value)
 ).encode
@@ -81,7 +82,7 @@ class Client:
     def show(self, kind: lsp.MessageType, message: str) -> None:
         self.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind, "message": message})
 
-    def respond(self, request: object, outcome: Any) -> None:
+    def respond(self, request: object, outcome: Any, took_long: bool = False) -> None:
         """With a result, an exception, or a future of either, which the client may cancel."""
         if isinstance(outcome, Future):
             self._owed[outcome] = request
@@ -89,7 +90,7 @@ class Client:
             return
         if not isinstance(outcome, BaseException):
             try:
-                self._send([f'{{"jsonrpc":"2.0","id":{_encode(request)},"result":', *_pieces(outcome), "}"])
+                self._send([*_pieces({"jsonrpc": "2.0", "id": request, "result": outcome}, _DEPTH * took_long)])
                 return
             except Exception as fault:
                 outcome = fault
@@ -100,7 +101,8 @@ class Client:
         self._send([_encode({"jsonrpc": "2.0", "id": request, "error": error})])
 
     def _respond_late(self, request: object, done: Future[Any]) -> None:
-        self.respond(request, JsonRpcRequestCancelled() if done.cancelled() else done.exception() or done.result())
+        outcome = JsonRpcRequestCancelled() if done.cancelled() else done.exception() or done.result()
+        self.respond(request, outcome, took_long=True)
         del self._owed[done]
 
     def _send(self, pieces: list[str]) -> None:
@@ -133,7 +135,7 @@ class Client:
                 answer.set_result(message.get("result"))
 
 
-def _pieces(value: Any, depth: int = 3) -> Iterator[str]:
+def _pieces(value: Any, depth: int) -> Iterator[str]:
     """JSON, with the long lists near its top in slices, between which a keystroke can be dealt with."""
     if isinstance(value, list) and len(value) > _SLICE:
         size = _SLICE if isinstance(value[0], dict) else 40 * _SLICE

@@ -7,7 +7,7 @@ A new request or command also needs its entries in `_HOMES` and in `capabilities
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -77,6 +77,7 @@ def _execute(session: Session, params: lsp.ExecuteCommandParams) -> Any:
     return session.answer(params.command, uri, partial(_commands[params.command], session, argument), repeatable=True)
 
 
+@lru_cache(len(_HOMES))
 def _load(word: str) -> None:
     if word in _HOMES:
         import_module(f"{__name__}.{_HOMES[word]}")
