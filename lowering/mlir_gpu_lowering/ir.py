@@ -73,7 +73,10 @@ class Op:
         return self.operands[self.form.operand_groups.get(operand, slice(0))]
 
     def operand(self, name: str) -> Value:
-        return self.named(name)[0]
+        """The generic form can leave out one of several optional operands that go together."""
+        if not (values := self.named(name)):
+            raise LoweringError(f"it lacks its operand '{name}'")
+        return values[0]
 
     def forwarded(self) -> list[Sequence[Value]]:
         """The operands that go to each successor."""

@@ -64,6 +64,7 @@ def test_an_op_that_llvm_refuses(arguments, body, reason):
         ("llvm.func @f(!llvm.ptr {llvm.byval = !llvm.array<4294967296 x i8>})", "4 GiB"),
         ("llvm.func @f(i8 {llvm.range = #llvm.constant_range<i8, 1, 1>})", "equal bounds"),
         ('llvm.func @f() attributes {passthrough = [["alignstack", "255"]]}', "power of two"),
+        ("llvm.func @f() vscale_range(0, 2) { llvm.return }", "'vscale_range'"),
         ("func.func private @f(index {llvm.noalias})", "'llvm.noalias' on 'i64'"),
         ("llvm.func @f(%a: f32) { llvm.resume %a : f32 }", "'personality'"),
     ],

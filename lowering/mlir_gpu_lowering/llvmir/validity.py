@@ -117,7 +117,11 @@ def check_function_attributes(attributes: Mapping[str, str], type_: LLVMFunction
     forbid("optnone" in names and "noinline" not in names, "'optnone' without 'noinline'")
     for name in sorted(names - {"alignstack", "nofree", "preallocated"}):
         forbid(f"llvm.{name}" in PARAMETER_ATTRIBUTES, f"'{name}' on a whole function")
-    positions = [int(each) for each in re.findall(r"-?\d+", attributes["allocsize"])] if "allocsize" in names else []
+    numbers = {name: [int(each) for each in re.findall(r"-?\d+", attributes[name])] for name in names}
+    least, most = numbers.get("vscale_range", (1, 0))
+    sound = least > 0 and least.bit_count() == 1 and (not most or (most >= least and most.bit_count() == 1))
+    forbid(not sound, "a 'vscale_range' that does not go up from one power of two to another, or to 0")
+    positions = numbers.get("allocsize", [])
     integers = {at for at, input_ in enumerate(type_.inputs) if isinstance(input_, IntegerType)}
     forbid(set(positions) - integers, "an 'allocsize' that names anything but integer arguments")
     forbid(len(set(positions)) < len(positions), "an 'allocsize' that names one argument twice")
