@@ -36,7 +36,9 @@ from .mutations import MUTATIONS
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|[\w$.]+|->|[^ \t]')
 
-_CHANGED_SINCE_22 = re.compile(r"Intrinsic has incorrect|intrinsic signature|not mangled|\bb\d+\b")
+_CHANGED_SINCE_22 = re.compile(
+    r"Intrinsic has incorrect|intrinsic signature|not mangled|atomicrmw fm..imumnum|\bb\d+\b"
+)
 # Other targets' intrinsics cannot be checked, a warning explains the alloca, and a target sets an address's width.
 _LEFT_AS_MLIR_WRITES_IT = re.compile(rf"@{OTHER_TARGET}|alloca on amdgpu|(?s:(?:ptrmask|PtrToAddr).*addrspace)")
 

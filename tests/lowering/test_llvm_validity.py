@@ -41,6 +41,10 @@ def tag(base, access, offset):
         ("%a: i32", '%r = llvm.inline_asm "", "=r,1" %a : (i32) -> i32', "must name an output"),
         ("%a: i32", '%r = llvm.inline_asm "", "r,=r" %a : (i32) -> i32', "the outputs, then"),
         ("%c: i1", 'llvm.intr.assume %c ["tag"()] : i1', "not the name of an attribute"),
+        ("%p: !llvm.ptr", "%r = llvm.call %p() : !llvm.ptr, () -> (f32 {llvm.zeroext})", "'llvm.zeroext' on 'f32'"),
+        ("%a: f32", '%r = "llvm.intr.is.fpclass"(%a) <{bit = 1024 : i32}> : (f32) -> i1', "outside 0 to 1023"),
+        ("%a: vector<4xi8>", "%r = llvm.intr.vector.extract %a[1] : vector<2xi8> from vector<4xi8>", "multiple of 2"),
+        ("%a: vector<4xi8>", "%r = llvm.intr.vector.insert %a, %a[4] : vector<4xi8> into vector<4xi8>", "position 4"),
         ("", f"%r = llvm.mlir.poison : {OPAQUE}", "opaque struct"),
         ("", '%r = llvm.mlir.zero : !llvm.target<"spirv.Image">', "a zero of"),
         ("", '%r = llvm.mlir.poison : !llvm.struct<"s", (i0)>', "no type for 'i0'"),
@@ -65,6 +69,9 @@ def test_an_op_that_llvm_refuses(arguments, body, reason):
         ("llvm.func @f(i8 {llvm.range = #llvm.constant_range<i8, 1, 1>})", "equal bounds"),
         ('llvm.func @f() attributes {passthrough = [["alignstack", "255"]]}', "power of two"),
         ("llvm.func @f() vscale_range(0, 2) { llvm.return }", "'vscale_range'"),
+        ('llvm.func @f() attributes {passthrough = [["frame-pointer", "some"]]}', '"frame-pointer"="some"'),
+        ("llvm.mlir.global @g() {alignment = -9223372036854775808 : i64} : i32", "power of two"),
+        ("llvm.func @llvm.a()\nllvm.func @f() attributes {personality = @llvm.a} { llvm.return }", "of an intrinsic"),
         ("func.func private @f(index {llvm.noalias})", "'llvm.noalias' on 'i64'"),
         ("llvm.func @f(%a: f32) { llvm.resume %a : f32 }", "'personality'"),
     ],
@@ -85,6 +92,11 @@ def test_an_attribute_that_only_another_op_declares_is_a_note():
     )
 
 
+@pytest.mark.parametrize("name", ["name", "operands", "results", "self"])
+def test_a_function_keeps_an_attribute_of_any_name(name):
+    assert f"{name} = 1" in lowered(f"func.func @f() attributes {{{name} = 1}} {{ return }}", "mlir")
+
+
 def test_a_literal_that_is_the_mark_of_a_dynamic_size():
     base = "!amdgpu.tdm_base<i32>"
     op = f"amdgpu.make_dma_descriptor %b globalSize [{-(2**63)}] globalStride [1] sharedSize [1]"
@@ -100,3 +112,19 @@ def test_an_op_outside_a_function_that_becomes_several():
 def test_a_foreign_op_in_generic_form_that_holds_functions_is_a_module():
     text = lowered('"my.module"() ({\n  llvm.func @f()\n}) : () -> ()', "mlir")
     assert text == "module {\n  llvm.func @f()\n}\n"
+
+
+def test_an_invoke_has_no_result_where_it_unwinds():
+    text = """
+    llvm.func @g() -> i8
+    llvm.func @f() -> i8 attributes {personality = @g} {
+      %r = llvm.invoke @g() to ^done unwind ^pad : () -> i8
+    ^pad:
+      %e = llvm.landingpad cleanup : i8
+      llvm.br ^done
+    ^done:
+      llvm.return %r : i8
+    }"""
+    ((line, message),) = problems_of(text)
+    assert line == 3
+    assert "after it has unwound" in message

@@ -186,6 +186,7 @@ class Converter:
         operands: Mapping[str, Values],
         results: Sequence[Type] = (),
         successors: Sequence[Block] = (),
+        /,  # so that a user's attribute can have any name
         **attributes: a.Attribute | None,
     ) -> Op:
         """Operands go by their catalog names. An attribute that is None is left out."""

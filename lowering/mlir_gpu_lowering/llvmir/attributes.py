@@ -134,7 +134,7 @@ def memory_attribute(module: ModuleContext, accesses: Sequence[str]) -> Entry:
 
 
 def alignment_attribute(number: int) -> str:
-    if number.bit_count() != 1 or number > 2**32:
+    if number.bit_count() != 1 or not 0 < number <= 2**32:
         raise LoweringError(f"LLVM needs an alignment to be a power of two up to 2^32, not {number}")
     return f"align {number}"
 

@@ -117,6 +117,22 @@ def _assumes_attributes(form: OpForm, _layout: DataLayout) -> None:
         forbid(not known, f"the tag {tag}, which is not the name of an attribute")
 
 
+@_rule("intr.prefetch intr.is.fpclass")
+def _has_known_options(form: OpForm, _layout: DataLayout) -> None:
+    for name, count in (("rw", 2), ("hint", 4), ("cache", 2), ("bit", 1024)):
+        forbid(form.has(name) and form.value(name) not in range(count), f"a '{name}' outside 0 to {count - 1}")
+
+
+@_rule("intr.vector.insert intr.vector.extract")
+def _takes_a_whole_part(form: OpForm, _layout: DataLayout) -> None:
+    names = ("dstvec", "srcvec") if form.name.endswith("insert") else ("srcvec", "res")
+    (whole, part), start = map(form.type, names), form.value("pos")
+    assert isinstance(whole, VectorType) and isinstance(part, VectorType)
+    forbid(start % part.element_count, f"a position that is no multiple of {part.element_count}")
+    overruns = not 0 <= start <= whole.element_count - part.element_count
+    forbid(overruns and whole.scalable == part.scalable, f"'{part}' at position {start} of '{whole}'")
+
+
 @_rule("mlir.zero")
 def _has_a_zero(form: OpForm, _layout: DataLayout) -> None:
     (type_,) = form.result_types

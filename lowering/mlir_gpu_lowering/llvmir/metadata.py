@@ -14,6 +14,7 @@ from mlir_gpu_grammar.syntax.form import OpForm
 from ..ir import LoweringError
 from .context import ModuleContext
 from .types import identifier, metadata_name, spell
+from .validity import check_addressable
 from .values import Constant, Number, from_attribute, i32, i64, zero
 
 _MODULE_STRINGS = {
@@ -35,6 +36,7 @@ def metadata_string(text: str) -> str:
 
 def address_of(module: ModuleContext, name: str) -> Constant:
     module.require_symbol(name)
+    check_addressable(module.symbols[name].form)
     return Constant(PointerType(module.address_spaces[name]), identifier("@", name))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from mlir_gpu_grammar.ir.attributes import Attribute, DialectAttr, TypeAttr
 from mlir_gpu_grammar.ir.llvm_types import (
@@ -52,6 +52,13 @@ _EXCLUSIVE = (
     ("hot", "cold"),
 )
 
+_DENORMAL_MODE = "(?:ieee|preserve-sign|positive-zero|dynamic)?"
+_STRING_VALUES = {
+    **dict.fromkeys(("denormal-fp-math", "denormal-fp-math-f32"), f"{_DENORMAL_MODE}(?:,{_DENORMAL_MODE})?"),
+    **dict.fromkeys(("patchable-function-prefix", "patchable-function-entry", "warn-stack-size"), "[0-9]+"),
+    "frame-pointer": "all|non-leaf|none|reserved|non-leaf-no-reserve",
+}
+
 
 def forbid(condition: object, what: str) -> None:
     if condition:
@@ -77,6 +84,10 @@ def is_unsized(type_: Type) -> bool:
 def check_value_type(type_: Type) -> None:
     forbid(_is_opaque(type_), "a value of an opaque struct")
     forbid(isinstance(type_, LLVMFunctionType), "a value of a function type")
+
+
+def check_addressable(symbol: OpForm) -> None:
+    forbid(symbol.name == "llvm.func" and symbol.value("sym_name").startswith("llvm."), "the address of an intrinsic")
 
 
 def check_symbol(form: OpForm, defined: bool = True) -> None:
@@ -117,6 +128,9 @@ def check_function_attributes(attributes: Mapping[str, str], type_: LLVMFunction
     forbid("optnone" in names and "noinline" not in names, "'optnone' without 'noinline'")
     for name in sorted(names - {"alignstack", "nofree", "preallocated"}):
         forbid(f"llvm.{name}" in PARAMETER_ATTRIBUTES, f"'{name}' on a whole function")
+    for name, pattern in _STRING_VALUES.items():
+        if text := attributes.get(name):
+            forbid(not re.fullmatch(pattern, text.partition("=")[2].strip('"')), text)
     numbers = {name: [int(each) for each in re.findall(r"-?\d+", attributes[name])] for name in names}
     least, most = numbers.get("vscale_range", (1, 0))
     sound = least > 0 and least.bit_count() == 1 and (not most or (most >= least and most.bit_count() == 1))
@@ -149,6 +163,12 @@ def check_signature(module: ModuleContext, form: OpForm) -> None:
         forbid(sum(name in each for each in parameters) > 1, f"'llvm.{name}' on several arguments")
 
 
+def check_call_parameters(module: ModuleContext, form: OpForm, name: str, types: Iterable[Type]) -> None:
+    """`name` is `arg_attrs` or `res_attrs`."""
+    for each, type_ in zip(form.value(name) or (), types, strict=False):
+        _check_parameter(known_parameter_attributes(module, each), type_)
+
+
 def _check_position(form: OpForm, names: Collection[str], position: int) -> None:
     type_ = form.value("function_type")
     input_, is_intrinsic = type_.inputs[position], form.value("sym_name").startswith("llvm.")
@@ -164,7 +184,7 @@ def _check_parameter(attributes: Mapping[str, Attribute], type_: Type) -> None:
     scalar = type_.element if isinstance(type_, VectorType) else type_
     for name, value in attributes.items():
         misfits = (
-            name in _POINTERS_ONLY and not isinstance(type_, PointerType),
+            name in _POINTERS_ONLY and not isinstance(scalar if name == "align" else type_, PointerType),
             name in ("allocalign", "signext", "zeroext") and not isinstance(type_, IntegerType),
             name == "range" and not (isinstance(value, DialectAttr) and value["type"] is scalar),
             name == "nofpclass" and not (is_llvm_float(scalar) or isinstance(type_, ArrayType | StructType)),

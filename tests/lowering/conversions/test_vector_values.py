@@ -219,7 +219,7 @@ def test_a_kind_of_a_later_version():
     [
         ("%a: vector<[4]xf32>", "reduction <add>, %a : vector<[4]xf32> into f32", "scalable"),
         ("%a: vector<4xf8E5M2>", "reduction <add>, %a : vector<4xf8E5M2> into f8E5M2", "no arithmetic on 'f8E5M2'"),
-        ("%a: f32", "broadcast %a : f32 to vector<100000x100000xf32>", "too many"),
+        ("%a: f32", "broadcast %a : f32 to vector<100000x100000xf32>", "too large"),
     ],
 )
 def test_what_cannot_be_lowered_is_a_problem_on_its_line(arguments, op, reason):

@@ -16,6 +16,7 @@ from ..attributes import calling_convention, fast_math, parameter_attributes, wo
 from ..builder import Builder, operands, result_type, translates
 from ..function_attributes import call_attributes
 from ..types import identifier, members, spell
+from ..validity import check_call_parameters
 from ..values import Val, is_zero
 
 _CONTINUED = "\n          "
@@ -24,6 +25,8 @@ _CONSTRAINT = re.compile(r"~\{[^}]*\}.*|(?:=\*?+&?+|!?\*?+)%?+(?![=~&%*#])(?:\{[
 
 def result_prefix(builder: Builder, op: Op, convention: str = "") -> str:
     """What stands between `call` and the result type."""
+    if "res_attrs" in op.form.attributes:
+        check_call_parameters(builder.module, op.form, "res_attrs", op.form.result_types)
     flags = fast_math(op.form) if "fastmathFlags" in op.form.attributes and holds_floats(result_type(op)) else ""
     return flags + words(convention) + "".join(parameter_attributes(builder.module, op.form, "res_attrs", 1))
 
@@ -38,6 +41,7 @@ def holds_floats(type_: Type) -> bool:
 def with_attributes(builder: Builder, op: Op, arguments: Sequence[Val]) -> list[str]:
     if "arg_attrs" not in op.form.attributes:
         return [value.typed for value in arguments]
+    check_call_parameters(builder.module, op.form, "arg_attrs", (value.type for value in arguments))
     attributes = parameter_attributes(builder.module, op.form, "arg_attrs", len(arguments))
     attributes += [""] * len(arguments)
     return [f"{spell(value.type)} {written}{value.text}" for value, written in zip(arguments, attributes, strict=False)]
@@ -88,8 +92,22 @@ def _require_personality(op: Op) -> None:
         raise LoweringError("LLVM allows it only in a function with a 'personality'")
 
 
+def _is_used_after_unwinding(invoke: Op) -> bool:
+    blocks = [invoke.successors[1]]
+    seen = set(blocks)
+    for block in blocks:  # the list grows
+        if any(result in op.operands for result in invoke.results for op in block.ops):
+            return True
+        following = [each for each in block.ops[-1].successors if each not in seen and each.ops[-1] is not invoke]
+        seen.update(following)
+        blocks += following
+    return False
+
+
 @translates("llvm.invoke")
 def _invoke(builder: Builder, op: Op) -> Val:
+    if op.results and _is_used_after_unwinding(op):
+        raise LoweringError("its result is used after it has unwound, when there is none")
     normal, unwind = (builder.labels[block] for block in op.successors)
     targets = f"to label {normal} unwind label {unwind}"
     return builder.define(result_type(op), f"invoke {_invocation(builder, op)}{_CONTINUED}{targets}")
@@ -156,14 +174,14 @@ def _check_constraints(constraints: str, operand_count: int, result: Type) -> No
 
 
 def _check_constraint_syntax(constraints: str) -> None:
-    parts, tied = constraints.split(",") if constraints else [], set[str]()
-    for part in parts:
+    parts, tied = constraints.split(",") if constraints else [], dict[int, int]()
+    for at, part in enumerate(parts):
         if not _CONSTRAINT.fullmatch(part):
             raise LoweringError(f"LLVM cannot read {quoted(part)} in its constraints")
-        if part.isascii() and part.isdecimal():
-            if part in tied or int(part[:9]) >= len(parts) or parts[int(part[:9])][:1] != "=":
+        for output in map(int, filter(None, re.findall(r"\{[^}]*\}|\^..|@[0-9]|([0-9]{1,9})", part))):
+            is_taken = "|" not in part and tied.setdefault(output, at) != at  # alternatives are tied one by one
+            if output >= len(parts) or parts[output][:1] != "=" or part[0] == "=" or is_taken:
                 raise LoweringError(f"its constraint {quoted(part)} must name an output that no other input names")
-            tied.add(part)
     kinds = "".join(part[0] if part[0] in "=~" else "i" for part in parts)
     if not re.fullmatch("=*i*~*", kinds):
         raise LoweringError("its constraints must list the outputs, then the inputs, then the clobbers")

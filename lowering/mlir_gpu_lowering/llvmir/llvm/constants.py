@@ -13,6 +13,7 @@ from ..builder import Builder, result_type, translates
 from ..layout import DataLayout
 from ..metadata import metadata_operand
 from ..types import identifier
+from ..validity import check_addressable
 from ..values import Constant, Global, NullVector, Undefined, Val, from_attribute, zero
 
 _INTERPOSABLE = ("weak", "linkonce", "common", "extern_weak")
@@ -46,6 +47,7 @@ def _address(builder: Builder, op: Op) -> Val:
     name, type_ = op.form.value("global_name"), result_type(op)
     if not (symbol := builder.module.symbol(name)):
         return Constant(type_, identifier("@", name))
+    check_addressable(symbol.form)
     form, size, alignment = symbol.form, 0, symbol.form.value("alignment")
     linkage, variable = form.value("linkage"), form.name == "llvm.mlir.global"
     if variable:

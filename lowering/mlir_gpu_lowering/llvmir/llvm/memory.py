@@ -11,7 +11,7 @@ from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
 from ...ir import LoweringError, Op
-from ..attributes import words
+from ..attributes import alignment_attribute, words
 from ..builder import Builder, constants, operands, result_type, translates
 from ..folding import element_address
 from ..types import address_space, spell
@@ -34,7 +34,7 @@ def _access(builder: Builder, form: OpForm, operands_text: str, type_: Type) -> 
     atomic: bool = form.value("ordering") != "not_atomic"
     text = words(atomic and "atomic", form.value("volatile_") and "volatile") + operands_text
     text += f" {_scope(form)}{form.value('ordering')}" * atomic
-    return f"{text}, align {written_alignment(form) or builder.module.layout.alignment(type_)}"
+    return f"{text}, {alignment_attribute(written_alignment(form) or builder.module.layout.alignment(type_))}"
 
 
 @translates("llvm.load")
@@ -55,7 +55,9 @@ def _alloca(builder: Builder, op: Op) -> Val:
     assert isinstance(pointer, PointerType)
     element = form.value("elem_type")
     parts = [words(form.value("inalloca") and "inalloca") + spell(element), *[size] * (size.typed != "i32 1")]
-    parts.append(f"align {written_alignment(form) or builder.module.layout.alignment(element, preferred=True)}")
+    parts.append(
+        alignment_attribute(written_alignment(form) or builder.module.layout.alignment(element, preferred=True))
+    )
     parts += [address_space(pointer.address_space)] * bool(pointer.address_space)
     return builder.define(pointer, f"alloca {joined(parts)}")
 
