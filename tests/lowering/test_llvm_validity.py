@@ -72,6 +72,7 @@ def test_an_op_that_llvm_refuses(arguments, body, reason):
         ('llvm.func @f() attributes {passthrough = [["frame-pointer", "some"]]}', '"frame-pointer"="some"'),
         ("llvm.mlir.global @g() {alignment = -9223372036854775808 : i64} : i32", "power of two"),
         ("llvm.func @llvm.a()\nllvm.func @f() attributes {personality = @llvm.a} { llvm.return }", "of an intrinsic"),
+        ("func.func @f(%a: i8) { llvm.return %a : i8 }", "it returns 'i8'"),
         ("func.func private @f(index {llvm.noalias})", "'llvm.noalias' on 'i64'"),
         ("llvm.func @f(%a: f32) { llvm.resume %a : f32 }", "'personality'"),
     ],

@@ -19,7 +19,7 @@ from .context import ModuleContext
 from .function_attributes import function_attributes, function_metadata
 from .metadata import address_of, metadata_string
 from .types import address_space, identifier, spell
-from .validity import check_function, check_global, check_signature, check_symbol, check_symbol_type
+from .validity import check_function, check_global, check_returns, check_signature, check_symbol, check_symbol_type
 from .values import Constant, Undefined, from_attribute, i32
 
 _TYPE_ATTRIBUTES = {
@@ -124,6 +124,7 @@ def write_function(module: ModuleContext, op: Op) -> Listing:
         listing.add(f"declare {metadata}{signature} {rest}".rstrip(), op.origin)
         return listing
     body = BodyWriter(module, op.regions[0]).function()
+    check_returns(op)
     listing.add(f"define {signature} {rest}{metadata}{{", op.origin)
     listing.extend(body)
     listing.add("}")

@@ -19,7 +19,7 @@ from mlir_gpu_grammar.ir.llvm_types import (
 from mlir_gpu_grammar.ir.types import IntegerType, Type, VectorType
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import LoweringError
+from ..ir import LoweringError, Op
 from .attributes import PARAMETER_ATTRIBUTES, calling_convention, known_parameter_attributes
 from .context import ModuleContext
 from .values import Constant, is_zero
@@ -119,6 +119,14 @@ def check_function(form: OpForm, defined: bool) -> None:
     forbid(not defined and form.has("function_entry_count"), "an entry count on a declaration")
     forbid(defined and linkage in ("extern_weak", "appending"), f"a body with {linkage} linkage")
     forbid(defined and form.value("sym_name").startswith("llvm."), "a body for a name that starts with 'llvm.'")
+
+
+def check_returns(function: Op) -> None:
+    """MLIR does not check an `llvm.return` in another dialect's function."""
+    wanted = function.form.value("function_type").result
+    for last in (block.ops[-1] for block in function.regions[0].blocks):
+        if last.name == "llvm.return" and (given := last.operands[0].type if last.operands else VOID) is not wanted:
+            raise LoweringError(f"it returns '{given}', but its function's result is '{wanted}'", last.origin)
 
 
 def check_function_attributes(attributes: Mapping[str, str], type_: LLVMFunctionType) -> None:
