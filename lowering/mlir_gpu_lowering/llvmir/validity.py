@@ -108,6 +108,7 @@ def check_global(form: OpForm, value: Constant | None) -> None:
 def check_symbol_type(type_: Type) -> None:
     """These spoil a declaration too."""
     forbid(isinstance(type_, VectorType) and type_.scalable, "a global that is a scalable vector")
+    forbid(isinstance(type_, LLVMFunctionType) and isinstance(type_.result, LLVMFunctionType), "a function as a result")
     for each in type_.inputs if isinstance(type_, LLVMFunctionType) else ():
         forbid(each is VOID, "a void argument")
         check_value_type(each)

@@ -29,6 +29,8 @@ def declared_intrinsic(builder: Builder, op: Op) -> Val:
         written.insert(position, arguments[position].typed)
     several = isinstance(result, StructType) and len((signature_of(name) or ((),))[0]) != 1
     results = result.fields if several else (result,)  # type: ignore[attr-defined]
+    if any(at >= len(results) for at in overloaded_results):
+        raise LoweringError(f"{name} does not give '{result}'")
     overloads = [*(results[at] for at in overloaded_results), *(arguments[at].type for at in overloaded_operands)]
     prefix = result_prefix(builder, op) + _range(op, name, result)
     return builder.intrinsic(name, arguments, result, overloads, prefix, written, bundles(op))

@@ -6,11 +6,12 @@ after another. The lines run along K, unless the op says that the matrix is tran
 
 from __future__ import annotations
 
+from mlir_gpu_grammar import limits
 from mlir_gpu_grammar.ir.attributes import IntegerAttr
 from mlir_gpu_grammar.ir.llvm_types import StructType
 from mlir_gpu_grammar.ir.types import F16, F32, I32, I64, INDEX, DialectType, ShapedType, Type, VectorType
 
-from ....ir import LoweringError, Op, Value
+from ....ir import LoweringError, Op, TooLargeError, Value
 from ...converter import Converter, converts
 from ...descriptors import Descriptor
 from ...types import DIALECT_TYPES
@@ -39,6 +40,8 @@ def _accumulator_type(accumulator: DialectType) -> StructType:
     if matrix.element not in _REGISTERS or matrix.rank != 2 or matrix.shape[0] % _ROWS or matrix.shape[1] % 8:
         raise LoweringError(f"'{matrix}' is no matrix of f16, f32 or i32 that divides into tiles of {_ROWS} x 8")
     register, packed = _REGISTERS[matrix.element]
+    if max(matrix.element_count, *matrix.shape) > limits.ELEMENTS:
+        raise TooLargeError(limits.TOO_MANY_ELEMENTS)
     band = StructType((register,) * (_ROWS * matrix.shape[1] // _THREADS // packed))
     return StructType((band,) * (matrix.shape[0] // _ROWS))
 
