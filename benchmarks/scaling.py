@@ -20,16 +20,8 @@ from functools import partial
 
 from mlir_gpu_grammar.document.buffer import Position, Range
 from mlir_gpu_lowering.preview import lower
-from mlir_gpu_server.features import (
-    completion,
-    folding,
-    formatting,
-    hover,
-    inlay_hints,
-    names,
-    outline,
-    semantic_tokens,
-)
+from mlir_gpu_server.features import completion, formatting, hover, inlay_hints, semantic_tokens
+from mlir_gpu_server.features.navigation import folding, names, outline
 from mlir_gpu_server.lsp.client_text import ClientText
 from mlir_gpu_server.lsp.open_file import OpenFile
 from mlir_gpu_server.lsp.positions import Positions

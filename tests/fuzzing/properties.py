@@ -11,23 +11,11 @@ from mlir_gpu_lowering.backend.newer_attributes import respelled
 from mlir_gpu_lowering.backend.process import WORKER, RejectedError
 from mlir_gpu_lowering.llvmir.intrinsic_names import OTHER_TARGET
 from mlir_gpu_lowering.preview import lower
-from mlir_gpu_server.features import (
-    completion,
-    fixes,
-    folding,
-    hover,
-    inlay_hints,
-    names,
-    outline,
-    rename,
-    rewrites,
-    selection,
-    semantic_tokens,
-    signatures,
-)
+from mlir_gpu_server.features import completion, fixes, hover, inlay_hints, rewrites, semantic_tokens, signatures
 from mlir_gpu_server.features.edits import applied
 from mlir_gpu_server.features.formatting import format_lines
 from mlir_gpu_server.features.migration.files import migrated
+from mlir_gpu_server.features.navigation import folding, names, outline, rename, selection
 from mlir_gpu_server.features.silencing import silencing
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile

@@ -14,7 +14,7 @@ from mlir_gpu_lowering import preview
 from mlir_gpu_lowering.backend.options import NO_OPTIONS
 from mlir_gpu_server.cli.main import main
 from mlir_gpu_server.features.completion import complete
-from mlir_gpu_server.features.rename import RenameError, rename
+from mlir_gpu_server.features.navigation.rename import RenameError, rename
 
 LATER_ERROR = "llvm.func @later() -> i32 {\n  llvm.return %missing : i32\n}\n"
 HUGE = "vector<1000000000xf32>"

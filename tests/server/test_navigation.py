@@ -7,10 +7,10 @@ import pytest
 from editing import at
 from mlir_gpu_grammar.document.buffer import Position
 from mlir_gpu_grammar.document.document import Document
-from mlir_gpu_server.features import names
 from mlir_gpu_server.features.edits import applied
-from mlir_gpu_server.features.rename import RenameError, rename
-from mlir_gpu_server.features.source_links import SourceLinks
+from mlir_gpu_server.features.navigation import names
+from mlir_gpu_server.features.navigation.rename import RenameError, rename
+from mlir_gpu_server.features.navigation.source_links import SourceLinks
 
 # In each, `«»` surround all the mentions of one thing, and `«=` marks its definition.
 MENTIONS = {

@@ -2,11 +2,11 @@
 
 from editing import Session, at, span
 from mlir_gpu_grammar.document.document import Document
-from mlir_gpu_server.features.folding import folds
-from mlir_gpu_server.features.outline import flattened, outline
-from mlir_gpu_server.features.selection import selections
+from mlir_gpu_server.features.navigation.folding import folds
+from mlir_gpu_server.features.navigation.outline import flattened, outline
+from mlir_gpu_server.features.navigation.selection import selections
+from mlir_gpu_server.features.navigation.workspace_symbols import DiskIndex
 from mlir_gpu_server.features.semantic_tokens import TYPES, semantic_tokens
-from mlir_gpu_server.features.workspace_symbols import DiskIndex
 from mlir_gpu_server.lsp.capabilities import TOKEN_TYPES
 
 DUMP = """\

@@ -49,7 +49,7 @@ def _check_file(flags: Settings, verify_diagnostics: bool, path: str) -> list[Fi
 
 def _run_back_end(source: SourceFile) -> None:
     if back_end.applies_to(source):
-        from ..hazards.back_end_draft import Draft
+        from ..hazards.back_end.draft import Draft
 
         draft = Draft(source)
         draft.apply(draft.review())

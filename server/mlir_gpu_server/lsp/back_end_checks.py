@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from mlir_gpu_lowering.backend.process import Worker
     from mlir_gpu_lowering.backend.review import Review
 
-    from ..hazards.back_end_draft import Draft
+    from ..hazards.back_end.draft import Draft
     from .session import Session
 
 _DELAY = 0.1  # seconds; the quicker checks go first
@@ -58,7 +58,7 @@ class BackEndChecks:
         self._step(file, run, partial(self._lower, file, run))
 
     def _lower(self, file: OpenFile, run: ExitStack) -> None:
-        from ..hazards.back_end_draft import Draft
+        from ..hazards.back_end.draft import Draft
 
         work = partial(self._compile, file, run, Draft(file.source), self._session.client.folders)
         run.callback(self._session.lane("checks").submit(work).cancel)

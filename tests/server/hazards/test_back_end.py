@@ -12,7 +12,7 @@ from mlir_gpu_grammar.document.document import Diagnostic
 from mlir_gpu_grammar.problems import Code, Severity
 from mlir_gpu_lowering.backend import compiler
 from mlir_gpu_lowering.backend.ptxas import find_ptxas
-from mlir_gpu_server.hazards import back_end_draft
+from mlir_gpu_server.hazards.back_end import draft as drafts
 from mlir_gpu_server.lingering import Lingering
 from mlir_gpu_server.settings import Settings
 from mlir_gpu_server.source_file import SourceFile
@@ -41,7 +41,7 @@ def reviewed(text, target="sm_90a", fallback=None, warned=None):
     places = {line: Range(Position(line, 0), Position(line, 1)) for line in warned or ()}
     said = [Diagnostic(at, Severity.WARNING, Code.OPERAND, warned[line]) for line, at in places.items()]
     source.hazards = Lingering(source.document.buffer, said)
-    draft = back_end_draft.Draft(source)
+    draft = drafts.Draft(source)
     draft.apply(draft.review())
     warnings = sorted((each.range.start.line, each.code) for each in source.back_end_warnings)
     return warnings, {each.range.start.line: each.message for each in source.kernel_usage}
@@ -115,7 +115,7 @@ def test_each_target_of_a_module_is_checked():
 
 
 def test_lenses_without_ptxas_and_for_amd(monkeypatch):
-    monkeypatch.setattr(back_end_draft, "find_ptxas", lambda _: None)
+    monkeypatch.setattr(drafts, "find_ptxas", lambda _: None)
     assert reviewed(SHARED % 512 + kernel(USES_SHARED))[1] == {
         1: "sm_90a: 512 B shared · 0 B local · registers and spills need ptxas"
     }

@@ -13,8 +13,8 @@ from mlir_gpu_grammar.ir.llvm_types import POINTER, PointerType
 from mlir_gpu_grammar.ir.types import I64, MemRefType, Type
 from mlir_gpu_grammar.problems import Code
 
+from ...hazards.analysis.spaces import PRIVATE
 from ...hazards.checks.alignment import MEND
-from ...hazards.spaces import PRIVATE
 from ..edits import Edit
 from .registry import Fault, Proposal, fixes
 

@@ -9,7 +9,7 @@ from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_lowering.backend.options import NO_OPTIONS, Options
 
-from ..names import mention_at
+from ..navigation.names import mention_at
 from .entities import describe_entity
 from .ops import describe_op
 from .words import describe_word

@@ -13,7 +13,7 @@ from mlir_gpu_grammar.syntax.shape import AliasShape
 
 from ...explanations import of_op
 from ..markdown import code, code_block, shortened
-from ..names import Entity, definition_of
+from ..navigation.names import Entity, definition_of
 
 _MOST_LINES = 8
 

@@ -10,11 +10,9 @@ from mlir_gpu_grammar.ir.attributes import UNIT
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..kernels import is_kernel
-from ..pointers import ALLOCAS, GLOBALS, operand, origin_of, root_of
-from ..program import Member, Module, definer
-from ..registry import checks_module, warning
-from ..spaces import (
+from ..analysis.kernels import is_kernel
+from ..analysis.pointers import ALLOCAS, GLOBALS, operand, origin_of, root_of
+from ..analysis.spaces import (
     AMD,
     CONSTANT,
     GENERIC,
@@ -28,6 +26,8 @@ from ..spaces import (
     space_behind,
     space_of,
 )
+from ..program import Member, Module, definer
+from ..registry import checks_module, warning
 
 _TENSOR, _CONSTANT_32_BIT, _FAT_BUFFER, _BUFFER_RESOURCE = 6, 6, 7, 8
 # Address spaces with the same name here overlap.

@@ -16,11 +16,11 @@ from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..kernels import is_kernel, number_in
-from ..pointers import ALLOCAS, GLOBALS, Origin, gpu_layout, origin_of_operand, size_of
+from ..analysis.kernels import is_kernel, number_in
+from ..analysis.pointers import ALLOCAS, GLOBALS, Origin, gpu_layout, origin_of_operand, size_of
+from ..analysis.spaces import NVIDIA, SHARED, attributes_of, on_device, parameters_of, sound_ops, space_of
 from ..program import Member, Module
 from ..registry import checks_module, warning
-from ..spaces import NVIDIA, SHARED, attributes_of, on_device, parameters_of, sound_ops, space_of
 
 # How the message for a buffer ends. The quick fix reads the number from it.
 MEND = re.compile(r"set its alignment to (\d+)$")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.problems import Code
 
+from ..analysis.ranges import Allowed, Limit, between, limit
 from ..program import Member
-from ..ranges import Allowed, Limit, between, limit
 
 _SLEEP_FOREVER = 0x8000
 _DPP_CONTROLS = (

@@ -17,9 +17,9 @@ from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.verify.nodes import Finding
 
 from ...discardable import COUNT, DISCARDABLE, FLAG, FUNCTIONS, MODULES, SIZES, SPAN, Discardable
+from ..analysis.shapes import ops_by_shape
 from ..program import Member, Module
 from ..registry import checks_module
-from ..shapes import ops_by_shape
 
 _VENDORS = ("nvvm", "rocdl")
 _ON_ARGUMENTS = "nvvm.grid_constant"

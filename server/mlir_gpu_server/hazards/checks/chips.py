@@ -16,8 +16,8 @@ from mlir_gpu_lowering.backend.chips import DIALECT_VENDORS, NVIDIA, vendor_of
 from mlir_gpu_lowering.backend.needs import version_needed
 from mlir_gpu_lowering.chip_sets import Chips, wave_sizes_of
 
-from ..chip_needs import Need, may_be_guarded, needs_of
-from ..kernels import is_kernel, reached
+from ..analysis.chip_needs import Need, may_be_guarded, needs_of
+from ..analysis.kernels import is_kernel, reached
 from ..program import Member, Module, Target
 from ..registry import checks_module, warning
 from .targets import is_host_code, ptx_version_in, version_text

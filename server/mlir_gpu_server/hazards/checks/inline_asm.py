@@ -15,11 +15,11 @@ from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.verify.nodes import Finding
 
+from ..analysis.foldable import may_be_constant
+from ..analysis.kernels import is_kernel
 from ..assembly.context import brace_flaws, operands_of, text_of, users
 from ..assembly.registers import PTX_BITS, amd_misfit, fields, ptx_letter, ptx_misfit
 from ..assembly.template import Flaw, reference_flaws, references, refusal_of_immediate, statements, syntax_flaws
-from ..foldable import may_be_constant
-from ..kernels import is_kernel
 from ..program import Member
 from ..registry import checks_op, warning
 

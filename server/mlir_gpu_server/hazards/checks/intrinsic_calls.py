@@ -13,12 +13,12 @@ from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..foldable import may_be_constant
-from ..overloads import objection
+from ..analysis.foldable import may_be_constant
+from ..analysis.overloads import objection
+from ..analysis.ranges import out_of_range
+from ..analysis.shapes import ops_by_shape
 from ..program import Member, Module, Target, integer_of
-from ..ranges import out_of_range
 from ..registry import checks_module, warning
-from ..shapes import ops_by_shape
 
 if TYPE_CHECKING:
     from mlir_gpu_lowering.instance import Instance

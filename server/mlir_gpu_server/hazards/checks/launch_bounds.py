@@ -12,9 +12,9 @@ from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.syntax.shape import Shape
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..capacities import BLOCK_THREADS, CLUSTER_BLOCKS, Capacity, capacities
-from ..extents import extent_fault, spelled
-from ..kernels import (
+from ..analysis.capacities import BLOCK_THREADS, CLUSTER_BLOCKS, Capacity, capacities
+from ..analysis.extents import extent_fault, spelled
+from ..analysis.kernels import (
     DEFAULT_AMD_THREADS,
     EXACT_SIZES,
     block_size,

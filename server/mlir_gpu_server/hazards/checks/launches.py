@@ -9,9 +9,9 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..capacities import launch_capacities
-from ..extents import extent_fault, spelled
-from ..kernels import (
+from ..analysis.capacities import launch_capacities
+from ..analysis.extents import extent_fault, spelled
+from ..analysis.kernels import (
     DEFAULT_AMD_THREADS,
     EXACT_SIZES,
     bounds_of,

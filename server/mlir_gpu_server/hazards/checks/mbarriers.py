@@ -10,7 +10,7 @@ from mlir_gpu_grammar.ir.llvm_types import PointerType
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..pointers import GLOBALS, Offset, operand, origin_of, size_of
+from ..analysis.pointers import GLOBALS, Offset, operand, origin_of, size_of
 from ..program import definer, integer_of
 from ..protocols.flow import UNKNOWN, Event, Flow, Run, State, protocol
 from ..protocols.steps import Kind, Step, is_assembly

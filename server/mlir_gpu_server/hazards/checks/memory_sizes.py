@@ -16,9 +16,9 @@ from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..capacities import KIB, Capacity, capacities, launch_capacities
-from ..constants import constant_named
-from ..kernels import is_kernel, kernel_of, reached, reached_from
+from ..analysis.capacities import KIB, Capacity, capacities, launch_capacities
+from ..analysis.constants import constant_named
+from ..analysis.kernels import is_kernel, kernel_of, reached, reached_from
 from ..program import Member, Module, Target
 from ..registry import checks_module, checks_op, warning
 

@@ -12,7 +12,7 @@ from mlir_gpu_grammar.ir.types import Type
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..foldable import may_be_constant
+from ..analysis.foldable import may_be_constant
 from ..program import Member, integer_of
 from ..registry import checks_op, warning
 

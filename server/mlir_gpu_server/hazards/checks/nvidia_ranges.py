@@ -6,10 +6,10 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.types import I32, DialectType
 from mlir_gpu_grammar.problems import Code
 
-from ..capacities import BLOCK_THREADS, CLUSTER_BLOCKS
-from ..kernels import block_size, cluster_size, launched_around
+from ..analysis.capacities import BLOCK_THREADS, CLUSTER_BLOCKS
+from ..analysis.kernels import block_size, cluster_size, launched_around
+from ..analysis.ranges import Allowed, Limit, between, limit, one_of
 from ..program import Member
-from ..ranges import Allowed, Limit, between, limit, one_of
 
 _WARP = 32
 _MOST_COUNT = 2**20 - 1

@@ -9,8 +9,8 @@ from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..capacities import REGISTER_FILE
-from ..kernels import block_size, is_kernel, number_in, reached
+from ..analysis.capacities import REGISTER_FILE
+from ..analysis.kernels import block_size, is_kernel, number_in, reached
 from ..program import Member, Module
 from ..registry import checks_module, warning
 

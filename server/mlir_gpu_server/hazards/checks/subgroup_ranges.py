@@ -5,10 +5,10 @@ from __future__ import annotations
 from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.problems import Code
 
-from ..capacities import capacities
-from ..chip_needs import may_be_guarded
+from ..analysis.capacities import capacities
+from ..analysis.chip_needs import may_be_guarded
+from ..analysis.ranges import Allowed, Limit, between, limit
 from ..program import Member
-from ..ranges import Allowed, Limit, between, limit
 from .chips import wave_size_of
 
 

@@ -9,7 +9,7 @@ from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 from mlir_gpu_lowering.backend.chips import AMD, NVIDIA, Vendor, vendor_of
 
-from ..chip_needs import ATOMICS, needs_of
+from ..analysis.chip_needs import ATOMICS, needs_of
 from ..program import Member, Module
 from ..registry import checks_module, warning
 from .targets import is_host_code

@@ -12,8 +12,8 @@ from mlir_gpu_grammar.document.tree import Node, Operation
 from mlir_gpu_grammar.problems import Code
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..kernels import block_size, bounds_of
-from ..pointers import operand
+from ..analysis.kernels import block_size, bounds_of
+from ..analysis.pointers import operand
 from ..program import integer_of
 from ..protocols.flow import UNKNOWN, Flow, Mark, Run, State, protocol
 from ..protocols.registers import Uses, writers_of

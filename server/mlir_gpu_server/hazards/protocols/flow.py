@@ -10,7 +10,7 @@ from mlir_gpu_grammar.document.tree import Block, Node, Operation, Region, by_or
 from mlir_gpu_grammar.pacing import checkpoint, paced_property
 from mlir_gpu_grammar.verify.nodes import Finding
 
-from ..kernels import is_kernel, reached
+from ..analysis.kernels import is_kernel, reached
 from ..program import Member, Module, integer_of
 from ..registry import ModuleCheck, checks_module
 from .steps import ANYTHING, CALLS, Kind, Step, is_assembly, may_take_steps, steps_of

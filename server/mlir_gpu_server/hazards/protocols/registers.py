@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from mlir_gpu_grammar.document.tree import Block, Node, Operation, Value
 from mlir_gpu_grammar.pacing import checkpoint
 
-from ..pointers import ALLOCAS, operand, origin_of
+from ..analysis.pointers import ALLOCAS, operand, origin_of
 from ..program import definer
 from .flow import Flow
 from .steps import may_take_steps

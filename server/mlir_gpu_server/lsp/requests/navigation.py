@@ -9,8 +9,8 @@ from pygls.exceptions import JsonRpcException
 
 from mlir_gpu_grammar.document.tree import Definition
 
-from ...features import names, rename
-from ...features.source_links import Source, SourceLinks
+from ...features.navigation import names, rename
+from ...features.navigation.source_links import Source, SourceLinks
 from ..open_file import OpenFile
 from ..positions import Json
 from ..session import Session

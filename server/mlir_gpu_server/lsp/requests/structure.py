@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from lsprotocol import types as lsp
 
-from ...features import folding, selection, semantic_tokens
+from ...features import semantic_tokens
+from ...features.navigation import folding, selection
 from ..positions import Json
 from ..session import Session
 from . import handles

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from ...features.outline import Entry, Kind, flattened, outline
-from ...features.workspace_symbols import DiskIndex, Symbol, rank
+from ...features.navigation.outline import Entry, Kind, flattened, outline
+from ...features.navigation.workspace_symbols import DiskIndex, Symbol, rank
 from ..open_file import OpenFile
 from ..positions import Json, Positions
 from ..session import Session

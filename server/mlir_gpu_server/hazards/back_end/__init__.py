@@ -8,7 +8,7 @@ from mlir_gpu_lowering.backend.targets import named_in_ir
 from mlir_gpu_lowering.units import units_of
 
 if TYPE_CHECKING:
-    from ..source_file import SourceFile
+    from ...source_file import SourceFile
 
 
 def applies_to(source: SourceFile) -> bool:

@@ -9,7 +9,7 @@ from mlir_gpu_grammar.document.tree import Operation, Value
 from mlir_gpu_grammar.ir.attributes import wrapped
 from mlir_gpu_grammar.ir.types import I1, IndexType, IntegerType, Type
 
-from .program import definer, integer_of
+from ..program import definer, integer_of
 
 _MOST_STEPS = 6  # each can double the work, and a definition that is being typed can use itself
 _SIGNED_CASTS = {

@@ -11,10 +11,10 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.problems import Code, Span
 from mlir_gpu_grammar.verify.nodes import Finding
 
+from ..program import Member
+from ..registry import checks_op, warning
 from .constants import constant_of
 from .kernels import number_in
-from .program import Member
-from .registry import checks_op, warning
 
 
 class Allowed(NamedTuple):

@@ -23,9 +23,9 @@ from mlir_gpu_lowering.llvmir.data_layouts import triple_of
 from mlir_gpu_lowering.preview import SectionLowering
 from mlir_gpu_lowering.units import Unit
 
-from ..lingering import Lingering
-from ..source_file import SourceFile
-from .back_end_duplicates import AlreadySaid
+from ...lingering import Lingering
+from ...source_file import SourceFile
+from .duplicates import AlreadySaid
 
 _MESSAGES = {
     Code.BACKEND_FAILURE: "{what} does not compile for {chip}: {reason}",

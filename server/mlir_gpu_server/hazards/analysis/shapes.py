@@ -8,7 +8,7 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.shape import Shape
 
-from .program import Member
+from ..program import Member
 
 
 def ops_by_shape(member: Member) -> dict[Shape, list[Operation]]:

@@ -11,8 +11,8 @@ from mlir_gpu_grammar.ir.attributes import DenseArrayAttr, IntegerAttr, StringAt
 from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.syntax.shape import Shape
 
+from ..program import Member, Module
 from .constants import constant_named
-from .program import Member, Module
 
 _KERNEL_MARKS = ("nvvm.kernel", "rocdl.kernel", "gpu.kernel", "kernel")
 _KERNEL_CONVENTIONS = ("ptx_kernelcc", "amdgpu_kernelcc")

@@ -10,8 +10,8 @@ from mlir_gpu_grammar.document.tree import Operation
 from mlir_gpu_grammar.ir.attributes import DialectAttr
 from mlir_gpu_lowering.backend.chips import DIALECT_VENDORS, vendor_of
 
+from ..program import Member, Target
 from .kernels import kernel_of
-from .program import Member, Target
 
 KIB = 1024
 BLOCK_THREADS = 1024

@@ -10,8 +10,8 @@ from mlir_gpu_grammar.document.tree import Block, Definition, Node, Operation, R
 from mlir_gpu_grammar.problems import InvalidError
 from mlir_gpu_grammar.syntax.lexical import STRING, SUFFIX, WORD, symbol_value
 
+from ..edits import Edit
 from . import extents, names, symbols
-from .edits import Edit
 
 _SUFFIX_RULE = "use digits alone, or letters, digits and '_$.-' with no digit first"
 _SYMBOL_RULE = "use letters, digits and '_$.' with a letter or '_' first, or put the name in quotes"

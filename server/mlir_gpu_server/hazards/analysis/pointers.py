@@ -15,7 +15,7 @@ from mlir_gpu_grammar.ir.types import DYNAMIC, MemRefType, Type, VectorType
 from mlir_gpu_lowering.ir import LoweringError
 from mlir_gpu_lowering.llvmir.layout import DataLayout
 
-from .program import definer, integer_of
+from ..program import definer, integer_of
 
 GLOBALS = ("llvm.mlir.global", "memref.global")
 ALLOCAS = ("llvm.alloca", "memref.alloca")

@@ -14,9 +14,9 @@ from mlir_gpu_grammar.pacing import checkpoint
 from mlir_gpu_grammar.verify.nodes import Finding
 from mlir_gpu_lowering.ir import LoweringError
 
+from ..program import Member, Module
 from .kernels import is_kernel
 from .pointers import ALLOCAS, GLOBALS, root_of, sources_of
-from .program import Member, Module
 
 GENERIC, GLOBAL, SHARED, CONSTANT, PRIVATE = 0, 1, 3, 4, 5
 NVIDIA, AMD = "nvidia", "amd"

@@ -16,8 +16,8 @@ from mlir_gpu_lowering.availability import chips_with, chips_with_intrinsic, chi
 from mlir_gpu_lowering.backend.chips import AMD, DIALECT_VENDORS, NVIDIA, VENDORS, Vendor
 from mlir_gpu_lowering.chip_sets import Chips, Mode
 
+from ..program import Member, integer_of
 from .kernels import sizes_in
-from .program import Member, integer_of
 
 ATOMICS = ("llvm.fence", "llvm.atomicrmw", "llvm.cmpxchg", "llvm.load", "llvm.store")
 _CALLS = ("llvm.call", "llvm.call_intrinsic")

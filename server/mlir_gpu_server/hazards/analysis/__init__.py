@@ -1,0 +1,1 @@
+"""What several checks need to know, of the code or of the chips."""
