@@ -39,6 +39,8 @@ def not_text(buffer: Buffer) -> Stray | None:
 
 def strays(document: Document, lines: range) -> Iterator[Stray]:
     """The first of each line."""
+    if not (numbers := document.buffer.lines_with_strays(lines)):
+        return
     buffer, bodies_of = document.buffer, cache(_foreign_bodies)
 
     def is_allowed(position: Position) -> bool:
@@ -47,7 +49,7 @@ def strays(document: Document, lines: range) -> Iterator[Stray]:
         offset = statement.offset(position, buffer) if bounds else None
         return offset is not None and bisect_right(bounds, offset) % 2 == 1
 
-    for number in buffer.lines_with_strays(lines):
+    for number in numbers:
         line = buffer.lines[number]
         places = (Position(number, column) for column in strays_in(line))
         for place in places:

@@ -70,6 +70,8 @@ def surprises(document: Document, found: list[Diagnostic]) -> list[Diagnostic]:
 
 def as_shown(document: Document, found: list[Diagnostic]) -> list[Diagnostic]:
     """What is expected becomes a hint, and an expectation that surely fails becomes a warning."""
+    if not document.buffer.marked_lines("expected-"):
+        return found
     diagnostics, expected, unmet = _outcome(document, found)
     if not expected and not unmet:
         return diagnostics

@@ -23,6 +23,8 @@ from .uris import path_of
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _SLICE = 500  # items that are encoded in one go, during which no other thread runs
+_TEXT_SLICE = 60_000  # characters; small enough that no copy needs fresh memory
+_FEW = 50  # items, of a list that is worth looking into for long ones
 _DEPTH = 4  # of the deepest long list in an answer, the edits of a rename
 _encode = json.JSONEncoder(
     separators=(",", ":"), check_circular=False, default=lambda value: converter().unstructure(value)
@@ -136,13 +138,22 @@ class Client:
 
 
 def _pieces(value: Any, depth: int) -> Iterator[str]:
-    """JSON, with the long lists near its top in slices, between which a keystroke can be dealt with."""
+    """JSON, with the long lists and texts near its top in slices, between which a keystroke can be dealt with."""
     if isinstance(value, list) and len(value) > _SLICE:
         size = _SLICE if isinstance(value[0], dict) else 40 * _SLICE
         for start in range(0, len(value), size):
             yield "," if start else "["
             yield _encode(value[start : start + size])[1:-1]
         yield "]"
+    elif isinstance(value, list) and depth and 0 < len(value) <= _FEW:
+        for number, each in enumerate(value):
+            yield "," if number else "["
+            yield from _pieces(each, depth - 1)
+        yield "]"
+    elif isinstance(value, str) and len(value) > _TEXT_SLICE:
+        yield '"'
+        yield from (_encode(value[at : at + _TEXT_SLICE])[1:-1] for at in range(0, len(value), _TEXT_SLICE))
+        yield '"'
     elif isinstance(value, dict) and depth and any(isinstance(each, list | dict) for each in value.values()):
         for number, (key, each) in enumerate(value.items()):
             yield f"{',' if number else '{'}{_encode(key)}:"
