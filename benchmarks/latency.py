@@ -20,7 +20,13 @@ from lsp_session import Session
 _ROUNDS = 9
 _VIEWPORT = 60  # lines
 _USE = re.compile(r" +%\w+ = ([\w.]+) (%\w+)[^{]*$")
-_COMMANDS = ("check", "lower", "format --check", "migrate --check --to 2026-11")
+_COMMANDS = (
+    "check|FILE",
+    "lower|FILE",
+    "format|--check|FILE",
+    "migrate|--check|--to=2026-11|FILE",
+    "explain|nvvm.barrier",
+)
 
 
 def _requests(session: Session, line: int, op: int, use: int) -> Iterator[tuple[str, Callable[[], object]]]:
@@ -41,7 +47,7 @@ def _requests(session: Session, line: int, op: int, use: int) -> Iterator[tuple[
         yield method, partial(ask, method, range=lines(_VIEWPORT))
     yield "rangeFormatting", partial(ask, "rangeFormatting", range=lines(_VIEWPORT), options=tabs)
     yield "formatting", partial(ask, "formatting", options=tabs)
-    for method in ("semanticTokens/full", "documentSymbol", "foldingRange", "documentLink"):
+    for method in ("semanticTokens/full", "documentSymbol", "foldingRange", "documentLink", "codeLens"):
         yield method, partial(ask, method)
     yield "workspace/symbol", partial(session.request, "workspace/symbol", query="k")
     yield "preview", partial(session.lower, emit="llvm")
@@ -58,15 +64,19 @@ def measure(path: Path) -> dict[str, float]:
 
     with Session(backendChecks="off") as session:
         timed("open", partial(session.open, text))
-        for line, use in sites[:: len(sites) // _ROUNDS + 1]:
-            for name, request in _requests(session, line + 1, use.start(1), use.start(2) + 1):
+        rounds = [
+            [(line, *request) for request in _requests(session, line + 1, use.start(1), use.start(2) + 1)]
+            for line, use in sites[:: len(sites) // _ROUNDS + 1]
+        ]
+        for alike in zip(*rounds, strict=True):  # so that no whole-file request has read a place before its own turn
+            for line, name, request in alike:
                 added = f"%new = llvm.mlir.constant({len(times['edit'])} : i32) : i32\n"
                 timed("edit", partial(session.edit, (line, 0), (line, 0), added))
                 timed(name, request)
                 session.edit((line, 0), (line + 1, 0), "")
     for command in _COMMANDS * 3:
-        arguments = [sys.executable, "-m", "mlir_gpu_server", *command.split(), str(path)]
-        timed(f"mlir-gpu {command.split()[0]}", partial(subprocess.run, arguments, capture_output=True))
+        arguments = [sys.executable, "-m", "mlir_gpu_server", *command.replace("FILE", str(path)).split("|")]
+        timed(f"mlir-gpu {command.split('|')[0]}", partial(subprocess.run, arguments, capture_output=True))
     return {name: statistics.median(values) for name, values in times.items()}
 
 
