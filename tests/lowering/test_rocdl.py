@@ -147,7 +147,7 @@ def test_a_library_function_of_another_type_is_reported():
     text = "llvm.func @__ockl_get_local_size(i32) -> i32\n" + in_function("%r = rocdl.workgroup.dim.x : i64")
     ((line, message),) = problems_of(text, "22")
     assert line == 2
-    assert "from i32 to i64" in message
+    assert "as 'i64 (i32)'" in message
 
 
 def test_newer_intrinsics_compile_through_their_equivalents():

@@ -8,7 +8,7 @@ from mlir_gpu_grammar.ir import attributes as a
 from mlir_gpu_grammar.ir.types import MemRefType, Type
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from ..ir import Block, Op, Region, Value
+from ..ir import Block, LoweringError, Op, Region, Value
 from .converter import Converter, Values
 from .descriptors import Descriptor, describe_static
 from .types import fields_of, llvm_type, packed, parameter_types, signature_of, uses_bare_pointers
@@ -65,6 +65,20 @@ def discardable_attributes(form: OpForm) -> dict[str, a.Attribute]:
     """Those that the op does not declare."""
     assert form.spec
     return {name: value for name, value in form.attributes.items() if name not in form.spec.attributes}
+
+
+def check_carried_over(converter: Converter, written: Attributes) -> None:
+    """On the `llvm.func`, an attribute that was only a note may have a meaning, and so must be of the right kind."""
+    spec = converter.catalog.op("llvm.func")
+    assert spec
+    for name in sorted(written.keys() & spec.attributes.keys()):
+        constraint, value = spec.attributes[name].constraint, written[name]
+        if not constraint.holds(value) or (constraint.enum and not _is_case(converter, constraint.enum, value)):
+            raise LoweringError(f"as an attribute of 'llvm.func', '{name}' must be: {constraint.summary}")
+
+
+def _is_case(converter: Converter, enum: str, value: a.Attribute) -> bool:
+    return isinstance(value, a.IntegerAttr) and value.value in converter.catalog.enum(enum).cases.values()
 
 
 def signature_attributes(

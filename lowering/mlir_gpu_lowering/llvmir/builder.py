@@ -154,11 +154,11 @@ class Builder:
             check_call(name, signature, result, arguments)
             if overloads is None:
                 mangled = overloaded_types(signature, result, arguments)
-        callee = identifier("@", ".".join([name, *map(mangle, mangled)]))
+        callee = identifier("@", symbol := ".".join([name, *map(mangle, mangled)]))
         types, declared = [argument.type for argument in arguments], signature.parameters if signature else []
         variadic = "..." in declared
         type_ = LLVMFunctionType(result, tuple(types[: len(declared) - 1] if variadic else types), variadic)
-        self.module.declare(callee, type_)
+        self.module.declare(symbol, type_)
         prefix += f"addrspace({space}) " if (space := self.module.layout.program_space) else ""
         call = f"call {prefix}{spell(type_ if variadic else result)} {callee}({joined(written or arguments)}){suffix}"
         value = self.define(result, call)

@@ -15,7 +15,7 @@ from ..ir import LimitError, LoweringError
 from ..listing import Member
 from ..units import Unit
 from .layout import DataLayout
-from .types import metadata_name, named_structs, spell, struct_body
+from .types import identifier, metadata_name, named_structs, spell, struct_body
 
 # LLVM prints attachments of its own kinds in this order, and then others in the order that the module first used them.
 _FIXED_KINDS = (
@@ -65,10 +65,14 @@ class ModuleContext:
         if name not in self.symbols:
             raise LimitError(f"it refers to @{name}, which is not an LLVM function or global of this module")
 
-    def declare(self, callee: str, type_: LLVMFunctionType) -> None:
-        if callee not in self.declarations:
+    def declare(self, name: str, type_: LLVMFunctionType) -> None:
+        """A function that an op calls. The module's own symbol of that name takes the place of this declaration."""
+        if name not in self.declarations:
+            own = self.symbols.get(name)
+            if own and (own.form.name != "llvm.func" or spell(own.form.value("function_type")) != spell(type_)):
+                raise LoweringError(f"it calls @{name}, which this module does not declare as '{spell(type_)}'")
             parameters = joined([*map(spell, type_.inputs), *["..."] * type_.variadic])
-            self.declarations[callee] = f"declare {spell(type_.result)} {callee}({parameters})"
+            self.declarations[name] = f"declare {spell(type_.result)} {identifier('@', name)}({parameters})"
 
     def attribute_group(self, attributes: str) -> str:
         """With a leading space, or empty."""

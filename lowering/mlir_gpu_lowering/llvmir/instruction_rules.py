@@ -8,7 +8,6 @@ from mlir_gpu_grammar.ir.llvm_types import VOID, PointerType, TargetType
 from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 from mlir_gpu_grammar.syntax.form import OpForm
 
-from .facts import attribute_rank
 from .layout import DataLayout
 from .validity import check_value_type, forbid, is_unsized
 
@@ -108,13 +107,6 @@ def _needs_a_size(form: OpForm, _layout: DataLayout) -> None:
 def _points_to_code(form: OpForm, layout: DataLayout) -> None:
     (type_,) = form.result_types
     forbid(type_ is not PointerType(layout.program_space), f"'{type_}' for an address in the program's space")
-
-
-@_rule("intr.assume")
-def _assumes_attributes(form: OpForm, _layout: DataLayout) -> None:
-    for tag in form.value("op_bundle_tags") or ():
-        known = attribute_rank(tag.value) is not None or tag.value in ("ignore", "separate_storage")
-        forbid(not known, f"the tag {tag}, which is not the name of an attribute")
 
 
 @_rule("intr.prefetch intr.is.fpclass")

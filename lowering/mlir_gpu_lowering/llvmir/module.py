@@ -173,7 +173,7 @@ class _ModuleWriter:
         listing.extend(functions)
         if self._inferred:
             paragraph(["; Declared as they are used, since their definitions are not shown:", *self._inferred.values()])
-        defined = {identifier("@", name) for name in (*module.symbols, *self._inferred)}
+        defined = {*module.symbols, *self._inferred}
         paragraph(text for callee, text in module.declarations.items() if callee not in defined)
         paragraph(f"attributes #{number} = {{ {text} }}" for text, number in module.attribute_groups.items())
         paragraph(f"{metadata_name(name)} = !{{{joined(nodes)}}}" for name, nodes in module.named_metadata.items())

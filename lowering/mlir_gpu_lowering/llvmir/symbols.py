@@ -44,7 +44,7 @@ def stand_in(module: ModuleContext, member: Member) -> str:
     """A declaration for the gap that a symbol may leave, so that its users still show."""
     form = member.form
     name, type_ = form.value("sym_name"), form.value(_TYPE_ATTRIBUTES[form.name])
-    check_symbol_type(type_)
+    check_symbol_type(name, type_)
     if form.name == "llvm.func":
         with suppress(LoweringError):  # the fault may lie in its convention or its parameters' attributes
             return f"declare {_signature(module, form, named=False)}{_program_space(module)}"

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from mlir_gpu_grammar.ir.attributes import Attribute, DialectAttr, TypeAttr
 from mlir_gpu_grammar.ir.llvm_types import (
+    LABEL,
+    METADATA,
     VALUELESS,
     VOID,
     ArrayType,
@@ -56,6 +58,7 @@ _DENORMAL_MODE = "(?:ieee|preserve-sign|positive-zero|dynamic)?"
 _STRING_VALUES = {
     **dict.fromkeys(("denormal-fp-math", "denormal-fp-math-f32"), f"{_DENORMAL_MODE}(?:,{_DENORMAL_MODE})?"),
     **dict.fromkeys(("patchable-function-prefix", "patchable-function-entry", "warn-stack-size"), "[0-9]+"),
+    "modular-format": "(?:[^,]*,){4}.*",
     "frame-pointer": "all|non-leaf|none|reserved|non-leaf-no-reserve",
 }
 
@@ -105,13 +108,19 @@ def check_global(form: OpForm, value: Constant | None) -> None:
         forbid(form.value("constant") or form.has("comdat"), "common linkage for a constant or in a comdat")
 
 
-def check_symbol_type(type_: Type) -> None:
+def check_symbol_type(name: str, type_: Type) -> None:
     """These spoil a declaration too."""
     forbid(isinstance(type_, VectorType) and type_.scalable, "a global that is a scalable vector")
-    forbid(isinstance(type_, LLVMFunctionType) and isinstance(type_.result, LLVMFunctionType), "a function as a result")
-    for each in type_.inputs if isinstance(type_, LLVMFunctionType) else ():
-        forbid(each is VOID, "a void argument")
-        check_value_type(each)
+    if isinstance(type_, LLVMFunctionType):
+        forbid(isinstance(type_.result, LLVMFunctionType), "a function as a result")
+        forbid(type_.result is LABEL or type_.result is METADATA, "a label or metadata as a result")
+        for each in type_.inputs:
+            forbid(each is VOID, "a void argument")
+            forbid(each is LABEL, "a label as an argument")
+            check_value_type(each)
+        for each in () if name.startswith("llvm.") else (*type_.results, *type_.inputs):
+            if each in VALUELESS:
+                raise LoweringError(f"LLVM allows '{each}' only in the signature of an intrinsic")
 
 
 def check_function(form: OpForm, defined: bool) -> None:

@@ -57,10 +57,7 @@ def _carried_over(converter: Converter, form: OpForm) -> dict[str, a.Attribute]:
         written.pop(name, None)
         if f"llvm.{name}" in written:
             written[name] = written.pop(f"llvm.{name}")
-    for name in written.keys() & spec.attributes.keys():
-        constraint = spec.attributes[name].constraint
-        if not constraint.holds(written[name]) or (constraint.enum and not isinstance(written[name], a.IntegerAttr)):
-            raise LoweringError(f"as an attribute of 'llvm.func', '{name}' must be: {constraint.summary}")
+    functions.check_carried_over(converter, written)
     return written
 
 

@@ -12,9 +12,13 @@ from mlir_gpu_grammar.ir.llvm_types import VOID, ArrayType, PointerType, StructT
 from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 
 from ...ir import LoweringError, Op
+from ..assumptions import check_assumption
 from ..attributes import calling_convention, fast_math, parameter_attributes, words
 from ..builder import Builder, operands, result_type, translates
+from ..facts import signature_of
 from ..function_attributes import call_attributes
+from ..intrinsic_names import VENDOR_PREFIXES, is_retired, is_retyped, is_settled, unmangled
+from ..signatures import check_call
 from ..types import identifier, members, spell
 from ..validity import check_call_parameters
 from ..values import Val, is_zero
@@ -47,9 +51,11 @@ def with_attributes(builder: Builder, op: Op, arguments: Sequence[Val]) -> list[
     return [f"{spell(value.type)} {written}{value.text}" for value, written in zip(arguments, attributes, strict=False)]
 
 
-def bundles(op: Op) -> str:
+def bundles(builder: Builder, op: Op, callee: str | None) -> str:
     if not (tags := op.form.value("op_bundle_tags")):
         return ""
+    if callee == "llvm.assume":
+        check_assumption(op, op.operands[0].translated, builder.module.catalog.version)
     groups = op.form.nested("op_bundle_operands", operands(op, "op_bundle_operands"))
     return f" [ {joined(f'{tag}({joined(group)})' for tag, group in zip(tags, groups, strict=True))} ]"
 
@@ -61,9 +67,11 @@ def _tail(kind: str | None) -> str:
 def _invocation(builder: Builder, op: Op) -> str:
     """What follows `call` or `invoke`."""
     form, module, arguments = op.form, builder.module, operands(op, "callee_operands")
-    if form.has("callee"):
-        module.symbol(form.value("callee"))
-        callee, space = identifier("@", form.value("callee")), module.layout.program_space
+    if (name := form.value("callee")) is not None:
+        module.symbol(name)
+        if name.startswith("llvm."):
+            _check_intrinsic_call(op, name, arguments, module.catalog.version)
+        callee, space = identifier("@", name), module.layout.program_space
     else:
         callee, space = arguments[0].text, getattr(arguments.pop(0).type, "address_space", 0)
     prefix = result_prefix(builder, op, calling_convention(module, form))
@@ -72,8 +80,21 @@ def _invocation(builder: Builder, op: Op) -> str:
     return (
         f"{prefix}{spell(form.value('var_callee_type') or result_type(op))} {callee}"
         f"({joined(with_attributes(builder, op, arguments) + ['...'] * forwards_all)})"
-        f"{call_attributes(module, form)}{bundles(op)}"
+        f"{call_attributes(module, form)}{bundles(builder, op, name)}"
     )
+
+
+def _check_intrinsic_call(op: Op, callee: str, arguments: Sequence[Val], version: str) -> None:
+    """A function with an intrinsic's name is that intrinsic, however the file declares it."""
+    name = unmangled(callee, version)
+    if not (name and (signature := signature_of(name, version))) or is_retyped(name):
+        return
+    uncertain = name.startswith(VENDOR_PREFIXES) and not is_settled(name, version)
+    if uncertain or (callee != name and is_retired(callee, "22")):
+        return
+    check_call(name, signature, result_type(op), arguments)
+    if (variadic := "..." in signature.parameters) != op.form.has("var_callee_type"):
+        raise LoweringError(f"{name} is {'' if variadic else 'not '}variadic")
 
 
 def _in_variadic_function(op: Op) -> bool:

@@ -33,7 +33,7 @@ def declared_intrinsic(builder: Builder, op: Op) -> Val:
         raise LoweringError(f"{name} does not give '{result}'")
     overloads = [*(results[at] for at in overloaded_results), *(arguments[at].type for at in overloaded_operands)]
     prefix = result_prefix(builder, op) + _range(op, name, result)
-    return builder.intrinsic(name, arguments, result, overloads, prefix, written, bundles(op))
+    return builder.intrinsic(name, arguments, result, overloads, prefix, written, bundles(builder, op, name))
 
 
 def _range(op: Op, intrinsic: str, claimed: Type) -> str:
@@ -65,7 +65,8 @@ def immediate(builder: Builder, op: Op, name: str) -> Val:
 def _named_intrinsic(builder: Builder, op: Op) -> Val:
     name, arguments = _unmangled(builder, op.form.value("intrin")), operands(op, "args")
     written = with_attributes(builder, op, arguments)
-    call = builder.intrinsic(name, arguments, result_type(op), None, result_prefix(builder, op), written, bundles(op))
+    prefix, suffix = result_prefix(builder, op), bundles(builder, op, name)
+    call = builder.intrinsic(name, arguments, result_type(op), None, prefix, written, suffix)
     if isinstance(call, Mistyped):
         raise LoweringError(f"{name} does not give '{result_type(op)}'")
     return call
@@ -85,13 +86,6 @@ def _unmangled(builder: Builder, given: str) -> str:
 
 def _unknown(name: str) -> NoReturn:
     raise LoweringError(f"'{name}' is not an LLVM intrinsic")
-
-
-@translates("llvm.intr.assume")
-def _assumption(builder: Builder, op: Op) -> Val:
-    if op.form.value("op_bundle_tags") and op.operands[0].translated.text != "true":
-        raise LoweringError("LLVM allows operand bundles only where its condition is the constant true")
-    return declared_intrinsic(builder, op)
 
 
 @translates("llvm.intr.fake.use")

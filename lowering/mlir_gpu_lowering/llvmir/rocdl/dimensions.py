@@ -5,7 +5,7 @@ from __future__ import annotations
 from mlir_gpu_grammar.ir.llvm_types import LLVMFunctionType
 from mlir_gpu_grammar.ir.types import I32, I64
 
-from ...ir import LoweringError, Op
+from ...ir import Op
 from ..builder import Builder, result_type, translates
 from ..signatures import Mistyped, result_range
 from ..values import Val
@@ -18,10 +18,7 @@ _GETTER = LLVMFunctionType(I64, (I32,), False)
 def _dimension(builder: Builder, op: Op) -> Val:
     family, _, axis = op.name.rpartition(".")
     name = _FUNCTIONS[family]
-    own = builder.module.symbols.get(name)
-    if own and own.form.value("function_type") is not _GETTER:
-        raise LoweringError(f"it calls @{name}, which this module does not declare as a function from i32 to i64")
-    builder.module.declare(f"@{name}", _GETTER)
+    builder.module.declare(name, _GETTER)
     size = builder.define(I64, f"call {_widened_range(op)}i64 @{name}(i32 {'xyz'.index(axis)})")
     return size if result_type(op) is I64 else Mistyped(result_type(op), f"@{name}", I64)
 

@@ -37,6 +37,7 @@ def _function(converter: Converter, op: Op) -> None:
     attributes = functions.discardable_attributes(op.form)
     for name in ("workgroup_attributions", "sym_name"):
         attributes.pop(name, None)
+    functions.check_carried_over(converter, attributes)
     if op.form.has("gpu.kernel") or op.form.has("kernel"):
         attributes = _kernel_attributes(converter, op.form) | attributes
     functions.define_function(converter, op, attributes, lambda: list(_attributions(converter, op)), _spread)
