@@ -189,3 +189,7 @@ def test_files_as_people_save_them(save):
 
 def test_an_attribute_after_generic_regions_may_have_the_name_of_an_op():
     assert not errors_in('"builtin.module"() ({\n^bb0:\n}) {nvvm.exit} : () -> ()')
+
+
+def test_a_generic_region_may_start_with_a_name_whose_op_is_on_the_next_line():
+    check('"my.op"() ({\n  %a\n  = llvm.mlir.poison : i32\n  %b = llvm.add %a, %a : i32\n}) : () -> ()')

@@ -62,6 +62,7 @@ _DOTTED = r"[A-Za-z_][\w$]*+\.[\w$.]*+"
 _GENERIC = rf"{STRING}\s*\(\s*(?:[%)]|$)"
 _NAMES = r"%(?:\s*:\s*\d+)?(?>\s*,\s*%(?:\s*:\s*\d+)?)*+"
 _ASSIGNMENT = re.compile(rf"{_NAMES}\s*=\s*(?P<op>{_DOTTED}|{_BARE}|{_GENERIC})?")
+_ONLY_NAMES = re.compile(_NAMES)
 _NAMES_GO_ON = re.compile(rf"{_NAMES}\s*,$")
 _OP_NAME = re.compile(rf"(?P<generic>{_GENERIC})|(?P<word>{WORD})\s*(?P<next>.?)")
 _QUOTED_OP = re.compile(rf"{STRING}\s*\(")
@@ -217,6 +218,7 @@ class _LineScan:
             return True
         if line.startswith("%", at):
             assignment = _ASSIGNMENT.match(line, at)
+            likely |= own_line and state.brackets == "(" and bool(_ONLY_NAMES.fullmatch(line, at))
             return likely or bool(assignment and (assignment["op"] or own_line))
         name = _OP_NAME.match(line, at)
         if not name or name["next"] in ("=", ","):
