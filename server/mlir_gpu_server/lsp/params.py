@@ -20,6 +20,13 @@ def typed(method: str, params: object) -> Any:
     return read(params, lsp.METHOD_TO_TYPES[method][2], f"the parameters of {method}")  # type: ignore[arg-type]
 
 
+def prepare_for_edits() -> None:
+    """cattrs writes its code for a type on first use, which the first keystroke would otherwise wait for."""
+    place = {"line": 0, "character": 0}
+    change = {"range": {"start": place, "end": place}, "text": ""}
+    typed(lsp.TEXT_DOCUMENT_DID_CHANGE, {"textDocument": {"uri": "", "version": 0}, "contentChanges": [change]})
+
+
 def read(value: object, kind: type[T], what: str) -> T:
     try:
         return converter().structure(value, kind)

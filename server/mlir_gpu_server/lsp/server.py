@@ -19,7 +19,7 @@ from ..garbage import Collector
 from .capabilities import CAPABILITIES
 from .client import Client
 from .lifetime import when_gone
-from .params import typed
+from .params import prepare_for_edits, typed
 from .scheduler import Scheduler
 from .transport import Messages
 
@@ -116,6 +116,7 @@ class Server:
             from .session import Session  # the parser loads while the client reads our answer
 
             self._session = Session(self._client, self._scheduler, self._garbage)
+            prepare_for_edits()
             when_gone(params.get("processId"), self._leave)
 
     def _outcome(self, method: str, params: Any) -> Any:
