@@ -21,7 +21,7 @@ from ..op_syntax.site import Site
 from .items import LIMIT, Completion, Kind, detail
 
 _RIGHT, _POSSIBLE, _UNKNOWN, _WRONG = range(4)
-_PER_TYPE = 12
+_MOST_TYPES, _PER_TYPE = 12, 5
 _RETURNS = ("func.return", "llvm.return", "gpu.return")
 
 
@@ -59,10 +59,11 @@ def _candidates(op: Operation, prefix: str, fit: Callable[[Type], int]) -> dict[
         index, at = region.indexed_values(), region.index_of(user)
         near = [value for item in region.items[max(0, at - LIMIT) : at] for value in defined_by(item)]
         near += user.block.arguments[:LIMIT] + region.entry.arguments[:LIMIT]
+        if len(prefix) > 1 or len(near) < LIMIT:  # or the first names in the alphabet would only cost time
+            near += (region.values[name][0] for name in index.names_from(prefix, LIMIT))
         fitting = sorted((rank, n, type_) for n, type_ in enumerate(index.by_type) if (rank := fit(type_)) < _UNKNOWN)
-        for rank, _, type_ in fitting[:_PER_TYPE]:
+        for rank, _, type_ in fitting[:_MOST_TYPES]:
             near += index.around(type_, user.head.order, LIMIT if rank == _RIGHT or len(fitting) == 1 else _PER_TYPE)
-        near += (region.values[name][0] for name in index.names_from(prefix, LIMIT))
         found |= {value: depth for value in near if value.name.startswith(prefix) and value.binding.slot >= 0}
     return found
 
