@@ -1,6 +1,6 @@
 import pytest
 
-from lowered import problems_of
+from lowered import lowered, problems_of
 from mlir_gpu_grammar.catalog import VERSIONS, catalog
 from mlir_gpu_grammar.document.document import Document
 from mlir_gpu_grammar.hooks import import_all
@@ -91,3 +91,9 @@ def test_intrinsics_of_later_versions(op, expected):
 def test_what_mlir_cannot_translate_is_a_problem(op, reason):
     ((_, message),) = problems_of(in_function(op, ARGUMENTS), "22")
     assert reason in message
+
+
+def test_a_vector_is_deinterleaved_only_into_its_halves():
+    text = 'llvm.func @f(%v: vector<{}xf64>) {{\n%0 = "llvm.intr.vector.deinterleave2"(%v) : (vector<{}xf64>) -> !llvm.struct<(vector<2xf64>, vector<2xf64>)>\nllvm.return\n}}'
+    assert "@llvm.vector.deinterleave2.v4f64(" in lowered(text.format(4, 4))
+    assert "the two halves of <1 x double>" in str(problems_of(text.format(1, 1)))

@@ -76,6 +76,7 @@ def test_findings_and_lenses_follow_edits_until_the_next_save(ptxas):
 
 
 @pytest.mark.parametrize("event", ["edit", "save", "close", "exit", "server killed", "worker killed"])
+@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="this Python cannot watch another process")
 def test_ptxas_is_stopped(ptxas, event):
     ptxas.hangs()
     with Session(target="sm_90") as session:

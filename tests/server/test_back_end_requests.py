@@ -77,6 +77,7 @@ def test_a_cancelled_preview_stops_its_compilation():
 
 @linux_only
 @pytest.mark.parametrize("ending", ["killed", "exits while busy"])
+@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="this Python cannot watch another process")
 def test_the_worker_ends_with_the_server(ending):
     with Session() as session:
         session.open(KERNEL)

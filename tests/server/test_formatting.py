@@ -93,3 +93,8 @@ def test_through_the_protocol():
 def test_a_statement_that_starts_on_the_later_line_of_another_stays_lined_up():
     text = "llvm.func @f(%a: i32,\n    %b: i32) { %c = llvm.add %a,\n        %b : i32 llvm.return }\n"
     assert formatted(text) == text
+
+
+def test_the_later_lines_of_an_op_stay_with_a_first_line_that_is_left_alone():
+    text = "module {\nmy.op \u2028 %a,\n    %b\n}"
+    assert formatted(text) == text

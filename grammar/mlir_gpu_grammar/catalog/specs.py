@@ -104,7 +104,6 @@ class OpSpec:
         self.relations = [Relation(**relation) for relation in entry.get("relations", ())]
         self.format: str = entry.get("format", "")
         self.handwritten_syntax: bool = entry.get("handwritten_syntax", False)
-        self.handwritten_rules: bool = entry.get("handwritten_rules", False)
         self.unchecked: bool = entry.get("unchecked", False)
         self.chips: str = entry.get("chips", "")
         self.link: str = entry.get("link", "")

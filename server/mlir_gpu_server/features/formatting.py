@@ -85,6 +85,8 @@ class _Formatter:
             leads_label = following and following.kind is Kind.LABEL
             return " " * (self._level(following) if following and leads_label else self._inside(region))
         first = self._statement_start(self._line_of(statement))
+        if _is_odd(self._lines[first].lstrip(_BLANKS)):  # which stays where it is
+            return None
         offset = _width(self._lines[number]) - _width(self._lines[first])  # its author may have lined it up
         if offset <= 0:
             offset = 0 if _LEVEL_WITH_ITS_OP.match(text) else _STEP

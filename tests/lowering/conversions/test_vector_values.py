@@ -226,3 +226,8 @@ def test_what_cannot_be_lowered_is_a_problem_on_its_line(arguments, op, reason):
     ((line, message),) = problems_of(f"func.func @f({arguments}) {{\n %r = vector.{op}\n return\n}}")
     assert line == 1
     assert reason in message
+
+
+def test_only_an_element_of_its_own_type_goes_into_a_vector():
+    text = "func.func @f(%a: memref<4xf32>, %b: vector<f32>) {\n%1 = vector.insert %a, %b[] : memref<4xf32> into vector<f32>\nreturn\n}"
+    assert "is not the shape of a part" in str(problems_of(text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlir_gpu_grammar.ir.llvm_types import parts_of
 from mlir_gpu_grammar.ir.types import Type, VectorType, element_of
 
 from ...ir import LoweringError, Op
@@ -30,6 +31,17 @@ def _masked_read(builder: Builder, op: Op) -> Val:
 def _masked_write(builder: Builder, op: Op) -> None:
     written = _aligned(operands(op), 1, written_alignment(op.form))
     builder.intrinsic(op.name.replace(".intr", ""), operands(op), written=written)
+
+
+@translates("llvm.intr.vector.deinterleave2")
+def _deinterleave(builder: Builder, op: Op) -> Val:
+    (whole,), result = operands(op), result_type(op)
+    assert isinstance(whole.type, VectorType)
+    half, odd = divmod(whole.type.shape[0], 2)
+    halves = [(each.shape, each.scalable, each.element) for each in parts_of(result) if isinstance(each, VectorType)]
+    if odd or halves != [((half,), whole.type.scalable, whole.type.element)] * 2:
+        raise LoweringError(f"its result must be a struct of the two halves of {spell(whole.type)}")
+    return builder.intrinsic("llvm.vector.deinterleave2", [whole], result)
 
 
 def _sizes(op: Op, *names: str) -> list[Val]:

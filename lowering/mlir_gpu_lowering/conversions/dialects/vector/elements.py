@@ -90,10 +90,9 @@ def _insert(converter: Converter, op: Op) -> Value:
     value, target = op.operand("valueToStore"), op.operand("dest")
     if (position := _position(converter, op, target)) is None:
         return converter.poison(target.type)
-    if (
-        isinstance(value.source_type, VectorType)
-        and value.source_type.shape != vector_type(target).shape[len(position) :]
-    ):
+    part, whole = value.source_type, vector_type(target)
+    shape, element = (part.shape, part.element) if isinstance(part, VectorType) else ((), part)
+    if shape != whole.shape[len(position) :] or element is not whole.element:
         raise LoweringError(f"'{value.source_type}' is not the shape of a part of '{target.source_type}'")
     return _inserted(converter, target, value, position)
 
