@@ -317,3 +317,15 @@ def test_default_alignments_are_those_of_mlir(program, layout):
     )
     function = f"llvm.func @f(%n: i32) {{\n{body}llvm.return\n}}"
     assert_lowers_as_mlir_does(program, f'module attributes {{llvm.data_layout = "{layout}"}} {{{function}}}')
+
+
+def test_a_global_without_a_size_cannot_be_defined():
+    assert "has no size" in str(
+        problems_of('llvm.mlir.global internal @g() : !llvm.array<2 x !llvm.struct<"s", opaque>>')
+    )
+
+
+def test_the_local_equivalent_of_an_alias_that_is_not_shown_is_not_either():
+    alias = "llvm.mlir.alias external @a : i32 {\n%0 = llvm.oops\nllvm.return %0 : !llvm.ptr\n}\n"
+    user = "llvm.func @f() -> !llvm.ptr {\n%0 = llvm.dso_local_equivalent @a : !llvm.ptr\nllvm.return %0 : !llvm.ptr\n}"
+    assert "it needs the body of @a" in str(problems_of(alias + user))

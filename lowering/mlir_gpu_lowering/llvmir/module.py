@@ -22,6 +22,7 @@ from .function_attributes import ROCDL_FUNCTION_ATTRIBUTES
 from .types import identifier, metadata_name, struct_body
 from .values import aggregate, i32, zero
 
+_LOCAL_EQUIVALENT = "llvm.dso_local_equivalent"  # which needs code, while an alias's stand-in is data
 _SYMBOL_WRITERS: dict[str, Callable[[ModuleContext, Op], Listing]] = {  # in the order that LLVM prints them
     "llvm.mlir.global": symbols.write_global,
     "llvm.mlir.alias": symbols.write_alias,
@@ -126,7 +127,8 @@ class _ModuleWriter:
 
     def _drop_addresses_in_gaps(self, ops: list[Op], written: dict[Op | None, Listing]) -> None:
         """A gap has no blocks to take the address of, so what takes one becomes a gap in its turn."""
-        gaps = {name for name, member in self._module.symbols.items() if member.op not in written}
+        members = self._module.symbols
+        gaps = {name for name, member in members.items() if member.op not in written}
         while gaps:
             latest, gaps = gaps, set()
             for op in [op for op in ops if op in written]:
@@ -135,6 +137,8 @@ class _ModuleWriter:
                     for each in op.walk()
                     if each.name == "llvm.blockaddress"
                 }
+                local = (each.form.value("function_name") for each in op.walk() if each.name == _LOCAL_EQUIVALENT)
+                addressed.update(name for name in latest.intersection(local) if members[name].form.name != "llvm.func")
                 if missing := latest & {*addressed, *symbols.targets_of(op)}:
                     del written[op]
                     gaps.add(op.form.value("sym_name"))

@@ -100,6 +100,7 @@ def check_symbol(form: OpForm, defined: bool = True) -> None:
 
 
 def check_global(form: OpForm, value: Constant | None) -> None:
+    forbid(bool(value) and is_unsized(form.value("global_type")), "the definition of a global that has no size")
     check_symbol(form, value is not None)
     if value:
         check_value_type(value.type)
